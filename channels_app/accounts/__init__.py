@@ -1,0 +1,1 @@
+"""Who is here: users, workspaces, members and how they sign in."""

@@ -1,0 +1,107 @@
+from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import UserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy as _
+
+AGENT_NAME = "AXIT"
+
+
+class Users(UserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        # Phones capitalise the first letter of what is typed.
+        return self.get(username__iexact=username)
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(
+        max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    name = models.CharField(max_length=80, blank=True)
+    # Blank follows the workspace.
+    language = models.CharField(max_length=8, choices=settings.LANGUAGES, blank=True)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = Users()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_username")]
+
+
+class Workspace(models.Model):
+    name = models.CharField(max_length=80)
+    language = models.CharField(max_length=8, choices=settings.LANGUAGES)
+    demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Members(models.Manager["Member"]):
+    def get_queryset(self) -> models.QuerySet["Member"]:
+        # A member's name and language live on these two.
+        return super().get_queryset().select_related("user", "workspace")
+
+
+class Member(models.Model):
+    """A person in a workspace, or its agent."""
+
+    class Role(models.TextChoices):
+        ADMIN = "admin", _("Admin")
+        MEMBER = "member", _("Member")
+        GUEST = "guest", _("Guest")
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
+    role = models.CharField(max_length=8, choices=Role, default=Role.MEMBER)
+    is_bot = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = Members()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["workspace", "user"], name="one_member_per_user"),
+            models.UniqueConstraint(
+                fields=["workspace"], condition=models.Q(user=None), name="one_agent_per_workspace"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(user__isnull=False) | models.Q(is_bot=True),
+                name="people_have_a_user",
+            ),
+        ]
+
+    @property
+    def username(self) -> str:
+        return self.user.username if self.user else AGENT_NAME
+
+    @property
+    def name(self) -> str:
+        return (self.user and self.user.name) or self.username
+
+    @property
+    def language(self) -> str:
+        return (self.user and self.user.language) or self.workspace.language
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == self.Role.ADMIN
+
+    @property
+    def is_guest(self) -> bool:
+        return self.role == self.Role.GUEST
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class FailedSignIn(models.Model):
+    # A digest of name and address: people sometimes type their password as their name.
+    source = models.CharField(max_length=64, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)

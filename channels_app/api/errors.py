@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, ValidationError
+from django.utils.translation import gettext as _
+from rest_framework import exceptions, status, views
+from rest_framework.response import Response
+
+
+def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    """An action's refusal is a 400: `{field: [reasons]}`, or `{"detail": reason}`."""
+    if isinstance(error, RequestDataTooBig):
+        reason = _("The request is too large. Send it in parts.")
+        return Response({"detail": reason}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+    if isinstance(error, ValidationError):
+        by_field = hasattr(error, "error_dict")
+        error = exceptions.ValidationError(
+            error.message_dict if by_field else {"detail": " ".join(error.messages)}
+        )
+    return views.exception_handler(error, context)

@@ -1,0 +1,189 @@
+"""Feeds all of a process's sockets from one subscription.
+
+A hint only says where to look. Each reader is then sent what the database holds beyond its
+cursor, so live delivery and catching up are one path, and a lost hint loses nothing.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from functools import partial
+from typing import Any, TypeVar
+
+from channels.db import database_sync_to_async
+
+from channels_app.live import bus, frames, hints, snapshots
+from channels_app.live.reader import Reader
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+RECHECK_SECONDS = 25
+# With more readers than this, resting between rounds lets events share a frame.
+CROWD = 20
+
+_threads = ThreadPoolExecutor(2, thread_name_prefix="live")
+
+
+def in_thread(function: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+    return database_sync_to_async(function, thread_sensitive=False, executor=_threads)(*arguments)
+
+
+class Hub:
+    """Belongs to the event loop, and works only while it has readers."""
+
+    def __init__(self) -> None:
+        self._readers: set[Reader] = set()
+        self._unchecked: set[Reader] = set()
+        self._changed: set[int] = set()
+        self._progress: dict[tuple[str, int, Any], dict[str, Any]] = {}
+        self._working: dict[int, bool] = {}
+
+    def join(self, reader: Reader) -> None:
+        if not self._readers:
+            self._start()
+        self._readers.add(reader)
+        self._recheck({reader})
+
+    def leave(self, reader: Reader) -> None:
+        if reader in self._readers:
+            self._readers.remove(reader)
+            if not self._readers:
+                self._stop()
+
+    def rewind(self, reader: Reader, channel_id: int, seq: int) -> None:
+        if channel_id in reader.cursors:
+            reader.cursors[channel_id] = min(seq, reader.cursors[channel_id])
+            self._channel_changed(channel_id)
+
+    def _start(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._wake = asyncio.Event()
+        listeners: dict[str, bus.Listener] = {
+            hints.CHANNEL_CHANGED: self._channel_changed,
+            hints.ACCESS_CHANGED: self._access_changed,
+            hints.PROGRESS: self._progressed,
+            bus.GAP: lambda _: self._recheck(self._readers),
+        }
+        self._subscriptions = [
+            bus.subscribe(topic, partial(_hand_over, loop, listener))
+            for topic, listener in listeners.items()
+        ]
+        # A context of their own, because they outlive the socket that started them.
+        self._tasks = [
+            loop.create_task(work, context=Context()) for work in (self._deliver(), self._patrol())
+        ]
+
+    def _stop(self) -> None:
+        for unsubscribe in self._subscriptions:
+            unsubscribe()
+        for task in self._tasks:
+            task.cancel()
+        self._working.clear()
+
+    def _channel_changed(self, channel_id: int) -> None:
+        self._changed.add(channel_id)
+        self._wake.set()
+
+    def _access_changed(self, workspace_id: int) -> None:
+        self._recheck({each for each in self._readers if each.workspace_id == workspace_id})
+
+    def _progressed(self, progress: dict[str, Any]) -> None:
+        self._progress[progress["type"], progress["channel"], progress["key"]] = progress
+        self._wake.set()
+
+    def _recheck(self, readers: set[Reader]) -> None:
+        self._unchecked |= readers
+        self._wake.set()
+
+    async def _patrol(self) -> None:
+        """Make up for lost hints, one reader at a time, and show each that the line is alive."""
+        while True:
+            readers = list(self._readers)
+            for reader in readers:
+                await asyncio.sleep(RECHECK_SECONDS / len(readers))
+                if reader in self._readers:
+                    self._recheck({reader})
+                    await reader.send('{"type": "alive"}')
+
+    async def _deliver(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            while self._unchecked:
+                await _logging_failure(self._check_access(self._unchecked.pop()))
+            changed, self._changed = self._changed, set()
+            started = time.monotonic()
+            for channel_id in changed:
+                await _logging_failure(self._send_news(channel_id))
+            spent = time.monotonic() - started
+            progress, self._progress = self._progress, {}
+            for each in progress.values():
+                await _logging_failure(self._send_progress(each))
+            if changed and len(self._readers) > CROWD:
+                await asyncio.sleep(min(max(3 * spent, 0.05), 0.15))
+
+    async def _check_access(self, reader: Reader) -> None:
+        if reader not in self._readers:
+            return
+        access = await in_thread(snapshots.access_of, reader)
+        if access is None:
+            reader.cursors = {}
+            await reader.close()
+            return
+        reader.cursors = {
+            id_: reader.cursors.get(id_, seq) for id_, seq in access.last_seqs.items()
+        }
+        self._changed.update(
+            id_ for id_, seq in access.last_seqs.items() if reader.cursors[id_] < seq
+        )
+        if access.frame != reader.channels_frame:
+            reader.channels_frame = access.frame
+            await reader.send(access.frame)
+
+    async def _send_news(self, channel_id: int) -> None:
+        positions = {
+            (each.cursors[channel_id], each.language) for each in self._audience(channel_id)
+        }
+        if not positions:
+            self._working.pop(channel_id, None)
+            return
+        news = await in_thread(snapshots.news_of, channel_id, positions)
+        dot_changed = self._working.get(channel_id) != news.agent_working
+        self._working[channel_id] = news.agent_working
+        for reader in self._audience(channel_id):
+            if batch := news.batches.get((reader.cursors[channel_id], reader.language)):
+                reader.cursors[channel_id] = batch.last_seq
+                await reader.send(batch.frame)
+            if reader.cursors[channel_id] < news.last_seq:
+                self._channel_changed(channel_id)
+            if dot_changed:
+                await reader.send(frames.working_frame(channel_id, news.agent_working))
+
+    async def _send_progress(self, progress: dict[str, Any]) -> None:
+        if self._audience(progress["channel"]):
+            frame = await in_thread(frames.progress_frame, progress)
+            for reader in self._audience(progress["channel"]):
+                await reader.send(frame)
+
+    def _audience(self, channel_id: int) -> list[Reader]:
+        return [reader for reader in self._readers if channel_id in reader.cursors]
+
+
+def _hand_over(loop: asyncio.AbstractEventLoop, listener: bus.Listener, payload: Any) -> None:
+    loop.call_soon_threadsafe(listener, payload)
+
+
+async def _logging_failure(step: Awaitable[None]) -> None:
+    """One bad row must not silence every channel. The patrol tries again."""
+    try:
+        await step
+    except Exception:
+        logger.exception("Live delivery failed")
+
+
+hub = Hub()

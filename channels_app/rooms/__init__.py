@@ -1,0 +1,1 @@
+"""Channels, and who may see them."""

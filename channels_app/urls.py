@@ -1,0 +1,23 @@
+from django.urls import path
+
+from channels_app.accounts import views as accounts
+from channels_app.messages import views as messages
+from channels_app.rooms import views as rooms
+
+_channel = "channels/<int:channel_id>/"
+_thread = f"{_channel}threads/<int:root_id>/"
+
+urlpatterns = [
+    path("", rooms.home, name="home"),
+    path("sign-in/", accounts.sign_in, name="sign_in"),
+    path("sign-out/", accounts.sign_out, name="sign_out"),
+    path("language/", accounts.switch_language, name="switch_language"),
+    path("members/", accounts.members, name="members"),
+    path("mentions/", messages.draft_mentions, name="draft_mentions"),
+    path("channels/new/", rooms.new_channel, name="new_channel"),
+    path(_channel, messages.channel, name="channel"),
+    path(f"{_channel}people/", rooms.channel_people, name="channel_people"),
+    path(f"{_channel}before/<int:before>/", messages.earlier, name="earlier"),
+    path(_thread, messages.channel, name="thread"),
+    path(f"{_thread}before/<int:before>/", messages.earlier, name="earlier"),
+]
