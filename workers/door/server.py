@@ -1,0 +1,46 @@
+"""A unix socket, relayed to the server's inside port."""
+
+import asyncio
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+
+from workers.loop_thread import LoopThread
+from workers.protocol import DOOR_SOCKET
+from workers.relay import relay
+
+BACKLOG = 1024
+
+
+class Door:
+    """Sandboxes mount `folder`, so it stays when the door stops: a new one would not reach them."""
+
+    def __init__(self, folder: Path, upstream: tuple[str, int]) -> None:
+        self.folder = folder
+        self.upstream = upstream
+
+    def start(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._thread = LoopThread("door")
+        self._server = self._thread.run(self._listen())
+
+    def stop(self) -> None:
+        self._thread.run(self._stop_listening())
+        self._thread.close()
+
+    async def _listen(self) -> asyncio.Server:
+        # A socket's path may have 107 bytes at most. Through the folder's descriptor it is short.
+        folder = os.open(self.folder, os.O_PATH)
+        try:
+            path = f"/proc/self/fd/{folder}/{DOOR_SOCKET}"
+            return await asyncio.start_unix_server(self._admit, path, backlog=BACKLOG)
+        finally:
+            os.close(folder)
+
+    async def _stop_listening(self) -> None:
+        self._server.close()
+
+    async def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # While the server is away the connection just closes, and the worker dials again.
+        with closing(writer), suppress(OSError, asyncio.CancelledError):
+            await relay((reader, writer), await asyncio.open_connection(*self.upstream))
