@@ -1,0 +1,111 @@
+"""Drives Claude Code through its stream of JSON lines."""
+
+import re
+
+from workers.engines.base import SHELL, Engine
+from workers.engines.claude import mcp
+from workers.engines.claude.config import MCP_SERVER
+from workers.engines.process import Json, RunEnded
+
+# It obeys any Retry-After, and the folder would be held for all that time.
+LONGEST_RETRY_MS = 5_000
+
+# It gives exit codes only in words: at the head of a failed command's output,
+# and at the end of the summary of a command that ran in the background.
+EXIT_OF_FAILED = re.compile(r"\AExit code (\d+)\n?")
+EXIT_IN_SUMMARY = re.compile(r"exit code (\d+)[^\"]*\Z")
+
+
+class Claude(Engine):
+    async def open(self) -> None:
+        self._control({"subtype": "initialize"})
+        while (await self._next()).get("type") != "control_response":
+            pass
+
+    async def begin(self, prompt: str) -> str:
+        self.process.send(
+            {
+                "type": "user",
+                "client_composed": True,  # or it would act on `/commands` and `@files`
+                "parent_tool_use_id": None,
+                "message": {"role": "user", "content": prompt},
+            }
+        )
+        while True:
+            match await self._next():
+                case {"type": "system", "subtype": "init", "session_id": str(session)}:
+                    return session
+
+    def interrupt(self) -> None:
+        self._control({"subtype": "interrupt", "cancel_queued": True})
+
+    async def _await_report(self) -> str:
+        while True:
+            match await self._next():
+                case {"type": "result", "result": str(report)}:
+                    return report
+
+    def _control(self, request: Json) -> None:
+        self.process.send(
+            {"type": "control_request", "request_id": request["subtype"], "request": request}
+        )
+
+    async def _next(self) -> Json:
+        """Read one message and do what it calls for."""
+        message = await self.process.receive()
+        match message:
+            case {"type": "control_request", "request_id": request_id, "request": request}:
+                self._answer_aside(self._answer(request_id, request))
+            case {"type": "assistant", "message": {"content": list(blocks)}}:
+                if not message.get("error"):  # it also words API errors as the agent's messages
+                    await self._on_assistant(blocks)
+            case {"type": "user", "message": {"content": list(blocks)}}:
+                for block in blocks:
+                    if block.get("type") == "tool_result":
+                        await self._on_tool_result(block, message.get("tool_use_result"))
+            case {"subtype": "task_notification", "tool_use_id": call_id, "summary": summary}:
+                found = EXIT_IN_SUMMARY.search(summary)
+                code = int(found[1]) if found else None
+                await self._tool_ended(call_id, summary, failed=code != 0, exit_code=code)
+            case {"subtype": "api_retry", "retry_delay_ms": delay} if delay > LONGEST_RETRY_MS:
+                text = f"The model API answered {message.get('error_status')} and asks for a pause."
+                raise RunEnded("model_error", text)
+            case {"type": "result", "subtype": "success", "is_error": True}:
+                raise RunEnded("model_error", message.get("result", ""))
+            case {"type": "result", "is_error": True}:
+                raise RunEnded("engine_error", "\n".join(message.get("errors", [])))
+        return message
+
+    async def _answer(self, request_id: str, request: Json) -> None:
+        response: Json = {"subtype": "error", "error": "Unsupported request"}
+        if request.get("subtype") == "mcp_message":
+            answer = await mcp.respond(request["message"], self.boot["tools"], self.listener)
+            response = {"subtype": "success", "response": {"mcp_response": answer}}
+        response["request_id"] = request_id
+        self.process.send({"type": "control_response", "response": response})
+
+    async def _on_assistant(self, blocks: list[Json]) -> None:
+        for block in blocks:
+            match block:
+                case {"type": "text", "text": text}:
+                    await self.listener.said(text)
+                case {"type": "tool_use", "name": "Bash", "input": dict(given)}:
+                    self._tool_began(block["id"], SHELL, str(given.get("command", "")))
+                case {"type": "tool_use", "name": name, "input": dict(given)}:
+                    if not name.startswith(f"mcp__{MCP_SERVER}__"):
+                        self._tool_began(block["id"], name.lower(), str(given.get("file_path", "")))
+
+    async def _on_tool_result(self, block: Json, details: object) -> None:
+        output = block.get("content", "")
+        if isinstance(output, list):
+            output = "\n".join(part.get("text", "") for part in output)
+        failed = bool(block.get("is_error"))
+        code = None if failed else 0
+        match details:
+            case {"backgroundTaskId": str()}:
+                return  # a notification follows when it ends
+            case {"returnCodeInterpretation": str()}:
+                code = 1  # it calls this no error for grep, diff, test and their like
+        if failed and (found := EXIT_OF_FAILED.match(output)):
+            code, output = int(found[1]), output[found.end() :]
+        await self._tool_ended(block["tool_use_id"], output, failed=failed, exit_code=code)
