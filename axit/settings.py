@@ -32,6 +32,7 @@ RUN_MEMORY_BYTES = env.int("AXIT_RUN_MEMORY_MB", 2048) * 2**20
 MAX_RUNS = env.int("AXIT_MAX_RUNS", max(2, psutil.virtual_memory().total // RUN_MEMORY_BYTES))
 LEASE_SECONDS = env.float("AXIT_LEASE_SECONDS", 60)
 SILENCE_SECONDS = env.float("AXIT_SILENCE_SECONDS", 60)
+MIN_FREE_DISK_BYTES = env.int("AXIT_MIN_FREE_DISK_MB", 500) * 2**20
 MAX_UPLOAD_BYTES = env.int("AXIT_MAX_UPLOAD_MB", 100) * 2**20
 
 # Address
@@ -66,7 +67,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "tickets.sweep", "schedule": 1, "options": {"expires": 5}}
+}
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads"  # jobs mostly wait for the model
+CELERY_WORKER_CONCURRENCY = 64
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
@@ -97,6 +105,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "channels_app.accounts.middleware.member_language",
+    "axit.operations.first_visit.ask_for_setup",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
@@ -115,6 +124,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "channels_app.shell.context",
+                "tickets.web.notices.context",
             ],
         },
     }

@@ -1,3 +1,16 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from axit.operations import first_visit, health
+from tickets.web import urls as tickets
+
+urlpatterns = [
+    path("", include("channels_app.urls")),
+    path("", include(tickets.pages)),
+    path("api/v1/", include("channels_app.api_urls")),
+    path("api/v1/", include(tickets.rest)),
+    path("api/v1/schema/", SpectacularJSONAPIView.as_view()),
+    path("setup/<token>/", first_visit.setup, name="setup"),
+    path("demo/<token>/", first_visit.enter_demo, name="enter_demo"),
+    path("healthz", health.healthz, name="healthz"),
+]

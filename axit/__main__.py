@@ -1,0 +1,3 @@
+from axit.cli import main
+
+main(prog_name="axit")

@@ -1,0 +1,51 @@
+"""The demo's workspace. Only its model is scripted; it is set up and used as any other is."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.signals import user_logged_in
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from axit.operations.demo.script import demo_script
+from axit.operations.demo.tasks import TASKS
+from axit.operations.setup import SetupForm
+from axit.serving.runner import make_launcher
+from channels_app.messages.actions import post_message
+from channels_app.rooms.access import visible_channels
+from channels_app.rooms.models import Channel
+from workers.scripted.server import ScriptedModel
+
+
+@contextmanager
+def demo_workspace(language: str) -> Iterator[None]:
+    with ScriptedModel(demo_script(language)) as model, translation.override(language):
+        form = SetupForm(
+            {
+                "workspace_name": _("Demo"),
+                "language": language,
+                "name": _("You"),
+                "username": "demo",
+                "password": secrets.token_urlsafe(),
+                "engine": "claude",
+                "base_url": model.url,
+                "model": "scripted",
+            }
+        )
+        visitor = form.set_up(demo=True)
+        if visitor is None:
+            raise RuntimeError(form.errors.as_text())
+        channel = visible_channels(visitor).get(kind=Channel.Kind.WORK)
+        requests = [str(task.request) for task in TASKS]
+
+        def post_requests(**_signal: object) -> None:
+            """Not before someone is there to watch, and only the first time."""
+            for number, request in enumerate(requests):
+                post_message(visitor, channel, request, client_id=f"demo-{number}")
+
+        user_logged_in.connect(post_requests)
+        try:
+            yield
+        finally:
+            make_launcher().reap(keep=())

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class TicketsConfig(AppConfig):
+    name = "tickets"
+
+    def ready(self) -> None:
+        from channels_app.messages.signals import message_posted
+        from tickets.intake.triggers import take_message
+
+        message_posted.connect(take_message)

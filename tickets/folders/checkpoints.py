@@ -1,0 +1,88 @@
+"""Taking checkpoints, and what changed between two."""
+
+import os
+import stat
+from pathlib import Path
+from typing import NoReturn
+
+from django.conf import settings
+from django.db.models import F
+
+from tickets.folders.models import Change, Checkpoint
+from tickets.folders.places import Places
+from tickets.folders.reading import walk
+from tickets.folders.store import Store
+
+
+def take_checkpoint(channel_id: int) -> Checkpoint:
+    """Return an unsaved checkpoint. Nothing may be writing the folder meanwhile."""
+    folder = Places(channel_id).folder
+    kept: list[bytes] = []
+    left_out: dict[str, str] = {}
+    reopen(folder, folder.stat().st_mode)
+    for entry in walk(folder, on_error=_fail):
+        status = entry.status
+        if entry.is_folder or entry.is_file:
+            reopen(folder, status.st_mode, entry.path)
+        if entry.is_passed_over or entry.name.lower() == ".git":
+            left_out[_readable(os.fsencode(entry.path))] = ""
+        elif entry.is_file and status.st_size > settings.MAX_UPLOAD_BYTES:
+            left_out[_readable(os.fsencode(entry.path))] = f"{status.st_size} {status.st_mtime_ns}"
+        elif entry.is_file or entry.is_link:
+            kept.append(os.fsencode(entry.path))
+        elif not entry.is_folder and entry.name == ".gitattributes":
+            # Git opens this name by itself, and would wait for ever on a pipe.
+            (folder / entry.path).unlink()
+    return Checkpoint(
+        channel_id=channel_id, tree=Store(channel_id).save_tree(kept), left_out=left_out
+    )
+
+
+def reopen(root: Path, mode: int, path: str = "") -> None:
+    """Give the owner back the rights that an agent took from a file or folder (never a link)."""
+    needed = stat.S_IRWXU if stat.S_ISDIR(mode) else stat.S_IRUSR
+    if mode & needed != needed:
+        (root / path).chmod(stat.S_IMODE(mode) | needed)
+
+
+def changes_between(before: Checkpoint, after: Checkpoint) -> list[Change]:
+    """Unsaved changes, not yet any ticket's."""
+    if before.tree == after.tree:
+        return []
+    store = Store(after.channel_id)
+    changes = [
+        Change(path=_readable(path), before=old, after=new)
+        for path, old, new in store.differences(before.tree, after.tree)
+        # A file that grew past the limit was not deleted.
+        if _readable(path) not in after.left_out
+    ]
+    sizes = store.sizes([change.blob for change in changes if change.blob])
+    for change in changes:
+        change.size = sizes.get(change.blob or "", 0)
+    return changes
+
+
+def large_files_differ(before: Checkpoint, after: Checkpoint) -> bool:
+    return any(mark for _, mark in set(before.left_out.items()) ^ set(after.left_out.items()))
+
+
+def add_changes(ticket_id: int, changes: list[Change]) -> None:
+    """Lay one run's changes over those of the ticket's earlier runs."""
+    for change in changes:
+        change.ticket_id = ticket_id
+    Change.objects.bulk_create(
+        changes,
+        batch_size=1000,
+        update_conflicts=True,
+        unique_fields=["ticket", "path"],
+        update_fields=["after", "size"],
+    )
+    Change.objects.filter(ticket_id=ticket_id, before=F("after")).delete()
+
+
+def _readable(path: bytes) -> str:
+    return path.decode(errors="backslashreplace")
+
+
+def _fail(error: OSError) -> NoReturn:
+    raise error

@@ -1,0 +1,107 @@
+"""A channel's checkpoints: git objects in a repository outside the folder.
+
+Only plumbing runs, with none of the host's or the agent's configuration, ignore rules or hooks.
+"""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryFile, mkdtemp
+from typing import IO, BinaryIO
+
+from tickets.folders.places import Places
+
+_OPTIONS = [
+    *("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch"),
+    *("-c", "core.protectNTFS=false", "-c", "core.attributesFile=/dev/null"),
+]
+# Outranks every .gitattributes in the folder, so bytes are stored as they are.
+_ATTRIBUTES = "* -text -eol -ident -filter -working-tree-encoding\n"
+
+
+class StoreError(OSError):
+    pass
+
+
+class Store:
+    def __init__(self, channel_id: int) -> None:
+        self.places = Places(channel_id)
+
+    def save_tree(self, paths: list[bytes]) -> str:
+        """Store exactly these files of the folder. Only one caller at a time for a channel."""
+        self._prepare()
+        if gone := set(self._git("ls-files", "-z").split(b"\0")[:-1]).difference(paths):
+            self._git("update-index", "--force-remove", "-z", "--stdin", feed=_ended(gone, b"\0"))
+        self._git("update-index", "--add", "--replace", "-z", "--stdin", feed=_ended(paths, b"\0"))
+        return self._git("write-tree").decode().strip()
+
+    def differences(self, before: str, after: str) -> list[tuple[bytes, str, str]]:
+        """Each differing path, with its "<mode> <blob>" on either side, or "" for none."""
+        fields = self._git("diff-tree", "-r", "-z", "--no-renames", before, after).split(b"\0")
+        found = []
+        for line, path in zip(fields[0:-1:2], fields[1::2], strict=True):
+            old_mode, new_mode, old, new, status = line.decode().removeprefix(":").split()
+            found.append(
+                (
+                    path,
+                    "" if status == "A" else f"{old_mode} {old}",
+                    "" if status == "D" else f"{new_mode} {new}",
+                )
+            )
+        return found
+
+    def sizes(self, blobs: list[str]) -> dict[str, int]:
+        feed = _ended(map(str.encode, blobs), b"\n")
+        sizes = self._git("cat-file", "--batch-check=%(objectsize)", feed=feed).split()
+        return dict(zip(blobs, map(int, sizes), strict=True))
+
+    def open_blob(self, blob: str) -> BinaryIO:
+        content = TemporaryFile()  # noqa: SIM115 (the caller closes it)
+        try:
+            self._git("cat-file", "blob", blob, output=content)
+        except OSError as error:
+            content.close()
+            raise FileNotFoundError(blob) from error
+        content.seek(0)
+        return content
+
+    def _prepare(self) -> None:
+        repository = self.places.checkpoints
+        if not repository.exists():
+            # Made aside and renamed, so that a crash leaves no half-made repository.
+            draft = Path(mkdtemp(dir=self.places.home, prefix="draft-"))
+            try:
+                self._run(["init", "--bare", "--template=", str(draft)])
+                (draft / "info").mkdir()
+                (draft / "info/attributes").write_text(_ATTRIBUTES)
+                draft.rename(repository)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+        # Left by a runner that was killed in mid-checkpoint.
+        (repository / "index.lock").unlink(missing_ok=True)
+
+    def _git(self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None) -> bytes:
+        where = [f"--git-dir={self.places.checkpoints}", f"--work-tree={self.places.folder}"]
+        return self._run([*where, *_OPTIONS, *arguments], feed, output)
+
+    def _run(
+        self, arguments: list[str], feed: bytes = b"", output: IO[bytes] | None = None
+    ) -> bytes:
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=self.places.home,
+            env={"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"},
+            input=feed,
+            stdout=output or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
+        if done.returncode:
+            raise StoreError(done.stderr.decode(errors="replace").strip())
+        return done.stdout
+
+
+def _ended(items: Iterable[bytes], end: bytes) -> bytes:
+    return b"".join(item + end for item in items)

@@ -1,0 +1,65 @@
+"""One call straight to the engine's API, for the roles that only think: no CLI and no folder."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import wait
+from functools import cache
+
+from tickets.clock import job_seconds
+from tickets.gateway.errors import error_for, without_key
+from tickets.gateway.ledger import Caller, begin_call, end_call
+from tickets.gateway.questions import Answer, CallFailed, Question
+
+
+class Abandoned(Exception):
+    """Nobody wants the answer any more."""
+
+
+def ask_model(
+    caller: Caller,
+    question: Question,
+    *,
+    still_wanted: Callable[[], bool] = lambda: True,
+    on_text: Callable[[str], None] | None = None,
+) -> Answer:
+    """Return the whole answer, or raise ModelError. With `on_text` the call is streamed.
+
+    Both callbacks run on the calling thread: `on_text` with all the text so far, and
+    `still_wanted` often enough for a job to renew its claim.
+    """
+    from tickets.gateway import sdk  # slow to import; the server warms it up after it starts
+
+    call = begin_call(caller)
+    answer = Answer()
+    request = sdk.request(caller, question, answer, streamed=on_text is not None)
+    future = asyncio.run_coroutine_threadsafe(request, _loop())
+    shown, renewed_at = "", time.monotonic()
+    try:
+        # Each showing renders the whole text, so a long one is shown less often.
+        while not wait([future], timeout=0.05 + len(shown) / 50_000).done:
+            if on_text and answer.text != shown:
+                on_text(shown := answer.text)
+            if time.monotonic() - renewed_at > min(job_seconds() / 3, 2):
+                renewed_at = time.monotonic()
+                if not still_wanted():
+                    end_call(call, None, answer.usage, "Abandoned.")
+                    raise Abandoned
+        future.result()
+    except CallFailed as failed:
+        detail = without_key(failed.detail, caller.engine.key())
+        end_call(call, failed.status, answer.usage, detail, failed.retry_after)
+        raise error_for(failed.status, detail, failed.retry_after) from None
+    finally:
+        future.cancel()
+    end_call(call, 200, answer.usage)
+    return answer
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One loop for all calls, so that they share connections."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
+    return loop

@@ -1,0 +1,95 @@
+"""Both makers' APIs, through pydantic-ai."""
+
+import asyncio
+from functools import lru_cache
+
+import anthropic
+import openai
+from genai_prices import Usage
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.messages import ModelRequest, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.tools import ToolDefinition
+
+from tickets.gateway import apis
+from tickets.gateway.errors import retry_after
+from tickets.gateway.ledger import Caller
+from tickets.gateway.models import Engine
+from tickets.gateway.questions import Answer, CallFailed, Question
+
+MAX_OUTPUT_TOKENS = 8192
+# The clients insist on a key, also for a server that needs none.
+_NO_KEY = "none"
+
+
+async def request(caller: Caller, question: Question, answer: Answer, streamed: bool) -> None:
+    """Fill `answer`, or raise CallFailed."""
+    engine = caller.engine
+    model = _model(engine.name, engine.model, apis.base_url(engine), engine.key() or _NO_KEY)
+    messages = [ModelRequest.user_text_prompt(question.text, instructions=question.instructions)]
+    settings = OpenAIResponsesModelSettings(
+        max_tokens=MAX_OUTPUT_TOKENS,
+        extra_headers={apis.ROLE_HEADER: caller.role.value},
+        openai_store=False,
+    )
+    if question.low_reasoning:
+        settings["thinking"] = "low"
+    parameters = ModelRequestParameters(
+        function_tools=[
+            ToolDefinition(
+                name=tool["name"],
+                description=tool["description"],
+                parameters_json_schema=tool["schema"],
+                strict=False,
+            )
+            for tool in question.tools
+        ]
+    )
+    try:
+        async with asyncio.timeout(question.timeout_seconds):
+            if not streamed:
+                response = await model_request(
+                    model, messages, model_settings=settings, model_request_parameters=parameters
+                )
+                return _copy(response, answer)
+            async with model_request_stream(
+                model, messages, model_settings=settings, model_request_parameters=parameters
+            ) as stream:
+                async for _ in stream:
+                    _copy(stream.get(), answer)
+                _copy(response := stream.get(), answer)
+    except ModelHTTPError as error:
+        # An error event in mid-stream is reported under the stream's own status.
+        status = error.status_code if error.status_code != 200 else None
+        raise CallFailed(status, str(error.body), retry_after(error.headers or {})) from error
+    except Exception as error:  # a server that is nearly compatible can break the client anywhere
+        raise CallFailed(None, f"{type(error).__name__}: {error}") from error
+    if response.finish_reason is None:
+        raise CallFailed(None, "The answer was cut.")
+
+
+def _copy(response: ModelResponse, answer: Answer) -> None:
+    answer.text = response.text or ""
+    answer.tool_calls = [(call.tool_name, call.args) for call in response.tool_calls]
+    answer.usage = Usage.from_raw(response.usage)
+
+
+@lru_cache(maxsize=32)
+def _model(engine: str, model: str, base_url: str, key: str) -> Model:
+    """No client retries by itself, and none follows a redirect with the key."""
+    timeout = anthropic.Timeout(apis.READ_TIMEOUT_SECONDS, connect=apis.CONNECT_TIMEOUT_SECONDS)
+    http = anthropic.DefaultAsyncHttpxClient(timeout=timeout, follow_redirects=False)
+    if engine == Engine.Name.CLAUDE:
+        claude = anthropic.AsyncAnthropic(
+            api_key=key, base_url=base_url, max_retries=0, timeout=timeout, http_client=http
+        )
+        return AnthropicModel(model, provider=AnthropicProvider(anthropic_client=claude))
+    codex = openai.AsyncOpenAI(
+        api_key=key, base_url=f"{base_url}/v1", max_retries=0, timeout=timeout, http_client=http
+    )
+    return OpenAIResponsesModel(model, provider=OpenAIProvider(openai_client=codex))

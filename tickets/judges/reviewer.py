@@ -1,0 +1,52 @@
+"""Holds a finished run's report against the evidence, and sends unfinished work back."""
+
+from contextlib import suppress
+
+from tickets.gateway.asking import Abandoned
+from tickets.gateway.models import ModelCall
+from tickets.judges.consulting import consult
+from tickets.judges.evidence import material_for_review
+from tickets.judges.models import Judgement
+from tickets.judges.rules import Outcome, Reading, read_review, should_rerun
+from tickets.lifecycle.jobs import claim
+from tickets.lifecycle.models import Round, Ticket
+from tickets.lifecycle.moves import change
+from tickets.lifecycle.rounds import end
+from tickets.lifecycle.states import State
+from tickets.lifecycle.waiting import wait_for_turn
+
+
+def review_ticket(ticket_id: int) -> None:
+    attempt = claim(ticket_id, State.REVIEWING)
+    if attempt is None:
+        return
+    with suppress(Abandoned):
+        material = material_for_review(attempt.ticket)
+        reading = consult(
+            ModelCall.Role.REVIEWER, attempt.ticket, material, read_review, attempt.renew
+        )
+        with attempt.finishing() as ticket:
+            _act_on(ticket, reading)
+
+
+def _act_on(ticket: Ticket, reading: Reading) -> None:
+    round = ticket.round
+    Judgement.objects.create(
+        workspace_id=ticket.channel.workspace_id,
+        ticket=ticket,
+        round=round,
+        judge=Judgement.Judge.REVIEWER,
+        outcome=reading.outcome,
+        line=reading.line,
+    )
+    if reading.outcome != Outcome.INCOMPLETE:
+        reviewed = reading.outcome == Outcome.DONE
+        change(round, verdict=Round.Verdict.DONE if reviewed else Round.Verdict.UNREVIEWED)
+        end(ticket, State.DONE)
+    elif should_rerun(reading.reason, round.reason, round.reruns):
+        change(round, reason=reading.reason, reruns=round.reruns + 1, next_cause=Round.Cause.RERUN)
+        change(round, report="")
+        wait_for_turn(ticket)
+    else:
+        change(round, reason=reading.reason, verdict=Round.Verdict.INCOMPLETE)
+        end(ticket, State.INCOMPLETE)

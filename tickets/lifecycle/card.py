@@ -1,0 +1,85 @@
+"""The ticket's one card in its thread, updated in place."""
+
+from datetime import datetime
+from typing import Any
+
+from django.urls import reverse
+from django.utils import translation
+
+from channels_app.accounts.access import agent_of
+from channels_app.messages.actions import post_message, update_card
+from channels_app.messages.models import Message
+from tickets.lifecycle.models import Step, Ticket
+from tickets.lifecycle.moves import change
+from tickets.lifecycle.states import OPEN, RETRIABLE, State, WaitingFor
+from tickets.text import storable
+
+
+def show_card(ticket: Ticket) -> None:
+    data, text = _data(ticket), _summary(ticket)
+    if ticket.card is None:
+        change(ticket, card=say(ticket, text, kind="ticket", data=data))
+    elif data != ticket.card.data:
+        update_card(ticket.card, text=text, data=data)
+
+
+def say(ticket: Ticket, text: str, **options: Any) -> Message:
+    """Post as the agent, in the ticket's thread."""
+    agent = agent_of(ticket.channel.workspace_id)
+    return post_message(agent, ticket.channel, text, thread=ticket.thread, **options)
+
+
+def title_of(ticket: Ticket) -> str:
+    return ticket.title or storable(" ".join(ticket.request[:500].split()), 80)
+
+
+def step_data(step: Step) -> dict[str, Any]:
+    return {
+        "title": step.title,
+        "state": step.state,
+        "started_at": _iso(step.started_at),
+        "ended_at": _iso(step.ended_at),
+    }
+
+
+def _summary(ticket: Ticket) -> str:
+    status = WaitingFor(ticket.waiting_for) if ticket.waiting_for else State(ticket.state)
+    with translation.override(ticket.language):
+        lines = [f"{title_of(ticket)} · {status.label}"]
+    if ticket.round.supervisor_line:
+        lines.append(ticket.round.supervisor_line["line"])
+    return "\n\n".join(lines)
+
+
+def _data(ticket: Ticket) -> dict[str, Any]:
+    round = ticket.round
+    is_open, check = ticket.state in OPEN, round.supervisor_line
+    return {
+        "ticket": ticket.id,
+        "title": title_of(ticket),
+        "state": ticket.state,
+        "waiting_for": ticket.waiting_for or None,
+        "place": ticket.place,
+        "steps": [step_data(step) for step in ticket.steps.all()],
+        "criteria": ticket.criteria,
+        "reruns": round.reruns,
+        "rerun_reason": round.reason if round.reruns else "",
+        "resumes": round.resumes,
+        "rebuilt": round.rebuilt,
+        "check": check and check | {"past": check["past"] or ticket.state != State.RUNNING},
+        "loop": round.loop,
+        "retry_at": _iso(ticket.due_at) if ticket.waiting_for == WaitingFor.QUOTA else None,
+        "unconfirmed": round.unconfirmed,
+        "stopping": is_open and round.stopped_by_id is not None,
+        "started_at": _iso(round.started_at),
+        "ended_at": _iso(round.ended_at),
+        "can_stop": is_open and round.stopped_by_id is None,
+        "can_retry": ticket.state in RETRIABLE,
+        "stop_url": reverse("stop_ticket", args=[ticket.id]),
+        "retry_url": reverse("retry_ticket", args=[ticket.id]),
+        "log_url": reverse("ticket_log", args=[ticket.id]),
+    }
+
+
+def _iso(time: datetime | None) -> str | None:
+    return time and time.isoformat()

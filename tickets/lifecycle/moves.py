@@ -1,0 +1,54 @@
+"""How a ticket changes. Everything here runs inside `ticket_locked`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import Model
+from django.db.models.functions import Now
+
+from channels_app.accounts.models import Member
+from channels_app.rooms.actions import set_agent_working
+from tickets.leases.rules import channel_locked
+from tickets.lifecycle.models import History, Ticket
+from tickets.lifecycle.states import AT_WORK, MOVES, State
+from tickets.wakeups import Job, wake_job
+
+JOBS: dict[str, Job] = {State.PLANNING: "plan", State.REVIEWING: "review"}
+
+
+class IllegalMove(Exception):
+    pass
+
+
+@contextmanager
+def ticket_locked(ticket_id: int, channel_id: int) -> Iterator[Ticket]:
+    """The ticket as it is now, in a transaction that nothing else in its channel runs beside."""
+    with channel_locked(channel_id):
+        yield Ticket.objects.select_related("channel", "thread", "card").get(id=ticket_id)
+
+
+def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any) -> None:
+    was = ticket.state
+    fields = {"state": to, "waiting_for": "", "place": None, "attempt": ticket.attempt + 1}
+    unmoved = Ticket.objects.filter(id=ticket.id, state=was)
+    if to not in MOVES[was] or not unmoved.update(**fields, due_at=Now() if to in JOBS else None):
+        raise IllegalMove(f"Ticket {ticket.id} cannot go from {was} to {to}.")
+    vars(ticket).update(fields, due_at=None)
+    note(ticket, to, actor=actor, **data)
+    if to in JOBS:
+        wake_job(JOBS[to], ticket.id)
+    if (was in AT_WORK) != (to in AT_WORK):
+        working = Ticket.objects.filter(channel_id=ticket.channel_id, state__in=AT_WORK)
+        set_agent_working(ticket.channel_id, to in AT_WORK or working.exists())
+
+
+def note(ticket: Ticket, event: str, *, actor: Member | None = None, **data: Any) -> None:
+    History.objects.create(ticket=ticket, event=event, actor=actor, data=data)
+
+
+def change(row: Model, **fields: Any) -> None:
+    """Write just these fields."""
+    for name, value in fields.items():
+        setattr(row, name, value)
+    row.save(update_fields=list(fields))

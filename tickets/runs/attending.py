@@ -1,0 +1,66 @@
+"""One run on its runner's host, from launch to closing. A new runner can take it up anywhere."""
+
+import logging
+from pathlib import Path
+
+from django.db import connection
+
+from tickets.failures import Failure
+from tickets.folders.checkpoints import reopen, take_checkpoint
+from tickets.folders.places import Places
+from tickets.leases.rules import channel_locked
+from tickets.lifecycle.moves import change
+from tickets.runs.aftermath import OUTAGE
+from tickets.runs.closing import close_run, revoke_run
+from tickets.runs.models import Run
+from tickets.wakeups import wake_workers
+from workers.launchers.base import Exit, Launcher, LaunchError, Sandbox
+from workers.protocol import Boot
+
+logger = logging.getLogger(__name__)
+
+
+def attend(run: Run, boot: Boot | None, launcher: Launcher, door: Path) -> None:
+    """`boot` is None for a run that an earlier runner, or an earlier try, began."""
+    if boot:
+        try:
+            handle = launcher.start(_sandbox(run, boot, door))
+        except LaunchError as error:
+            logger.error("run=%s has no sandbox: %s\n%s", run.id, error.detail, error.fix)
+            revoke_run(run, Failure.SANDBOX, error.detail)
+            return close_run(run, Exit(None), error.fix)
+        except OSError as error:
+            revoke_run(run, Failure.FOLDER, str(error))
+            return close_run(run, Exit(None))
+        with channel_locked(run.channel_id):
+            change(run, handle=handle)
+    if not run.handle:
+        # Whatever was launched has no opening checkpoint, so it is never let in and writes nothing.
+        revoke_run(run, OUTAGE)
+        return close_run(run, Exit(None))
+    if run.opening_id is None:
+        _open(run)
+    connection.close()  # the wait can take hours
+    close_run(run, launcher.wait(run.handle))
+    launcher.remove(run.handle)
+
+
+def _sandbox(run: Run, boot: Boot, door: Path) -> Sandbox:
+    places = Places(run.channel_id)
+    places.prepare(run.ticket_id)
+    state = places.state(run.ticket_id)
+    for mounted in (places.folder, state):
+        reopen(mounted, mounted.stat().st_mode)
+    return Sandbox(boot, places.folder, state, places.lock, door, places.log(run.id))
+
+
+def _open(run: Run) -> None:
+    """Runs while the engine boots; the worker waits for it before it touches the folder."""
+    try:
+        opening = take_checkpoint(run.channel_id)
+    except OSError as error:
+        return revoke_run(run, Failure.FOLDER, str(error))
+    with channel_locked(run.channel_id):
+        opening.save()
+        change(run, opening=opening)
+        wake_workers(run.channel_id)

@@ -1,0 +1,84 @@
+"""Every run closes here, in one order, after its runner has seen the sandbox gone."""
+
+import logging
+
+import msgspec
+from django.utils import timezone
+
+from tickets.failures import Failure
+from tickets.folders import checkpoints
+from tickets.folders.models import Change, Checkpoint
+from tickets.folders.places import Places
+from tickets.folders.reading import open_file
+from tickets.leases import rules as leases
+from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.moves import change, ticket_locked
+from tickets.runs.aftermath import decide_next
+from tickets.runs.events import Numbered, end_run, record_event
+from tickets.runs.models import Run
+from workers import protocol
+from workers.launchers.base import Exit
+
+logger = logging.getLogger(__name__)
+
+MAX_LEFT_OUT_SHOWN = 20
+
+
+def revoke_run(known: Run, ending: str = "", text: str = "") -> None:
+    with ticket_locked(known.ticket_id, known.channel_id):
+        if run := Run.objects.live().filter(id=known.id).first():
+            end_run(run, ending, text)
+
+
+def close_run(known: Run, exit: Exit, fix: str = "") -> None:
+    """Safe to repeat after a crash: nothing counts until the one transaction at the end."""
+    revoke_run(known)
+    run = Run.objects.select_related("opening").get(id=known.id)
+    farewell = _farewell(run)
+    closing, changes, trouble = None, list[Change](), ""
+    try:
+        if run.opening:
+            closing = checkpoints.take_checkpoint(run.channel_id)
+            changes = checkpoints.changes_between(run.opening, closing)
+    except OSError as error:
+        logger.exception("run=%s has no closing checkpoint", run.id)
+        closing, trouble = None, str(error)
+
+    with ticket_locked(run.ticket_id, run.channel_id) as ticket:
+        if not Run.objects.open().filter(id=run.id).exists():
+            return
+        for numbered in farewell:
+            record_event(ticket, run, numbered)
+        if trouble:
+            change(run, ending=Failure.FOLDER, ending_text=trouble)
+        if run.opening and closing:
+            closing.save()
+            _keep_changes(ticket, run.opening, closing, changes)
+        now = timezone.now()
+        change(run, closing=closing, closed_at=now, exit_status=exit.status)
+        round = ticket.round
+        seconds = round.seconds_run + (now - run.created_at).total_seconds()
+        change(round, seconds_run=seconds, loop=None, unconfirmed=False)
+        leases.vacate(round.claim)
+        decide_next(ticket, run, exit, fix)
+    logger.info("ticket=%s run=%s closed: %s", run.ticket_id, run.id, run.ending)
+
+
+def _keep_changes(
+    ticket: Ticket, opening: Checkpoint, closing: Checkpoint, changes: list[Change]
+) -> None:
+    checkpoints.add_changes(ticket.id, changes)
+    large = ticket.changed_large_files or checkpoints.large_files_differ(opening, closing)
+    change(
+        ticket, left_out=sorted(closing.left_out)[:MAX_LEFT_OUT_SHOWN], changed_large_files=large
+    )
+
+
+def _farewell(run: Run) -> list[Numbered]:
+    """What the worker could not get acknowledged, its result among it."""
+    state = Places(run.channel_id).state(run.ticket_id)
+    try:
+        with open_file(state, protocol.farewell_file(run.id)) as file:
+            return msgspec.json.decode(file.read(protocol.MAX_FAREWELL_BYTES), type=list[Numbered])
+    except (OSError, msgspec.DecodeError, RecursionError):
+        return []

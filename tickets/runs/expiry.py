@@ -1,0 +1,57 @@
+"""The sweep's part in a run's life. It only revokes: the run's own runner does the closing."""
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from tickets.clock import from_now
+from tickets.failures import Failure
+from tickets.lifecycle.card import show_card
+from tickets.lifecycle.moves import change, note, ticket_locked
+from tickets.runs.aftermath import EXPIRED
+from tickets.runs.events import end_run
+from tickets.runs.models import Run, Runs
+
+# The sweep comes every second. A longer gap means that the server was down or the host asleep.
+OUTAGE_SECONDS = 5
+
+
+def forgive_outage() -> None:
+    """Nobody could renew a run, or hear from it, while the server was away."""
+    live = Run.objects.live()
+    if not live.exists():
+        return
+    with transaction.atomic():
+        live.filter(swept_at__lt=from_now(-OUTAGE_SECONDS)).update(
+            expires_at=from_now(settings.LEASE_SECONDS),
+            check_due_at=from_now(settings.SILENCE_SECONDS),
+        )
+        live.update(swept_at=Now())
+
+
+def overdue_runs() -> Runs:
+    return Run.objects.live().filter(Q(expires_at__lte=Now()) | Q(deadline_at__lte=Now()))
+
+
+def revoke_if_overdue(known: Run) -> None:
+    with ticket_locked(known.ticket_id, known.channel_id):
+        overdue = overdue_runs().filter(id=known.id)
+        if run := overdue.first():
+            out_of_time = overdue.filter(deadline_at__lte=Now()).exists()
+            end_run(run, Failure.TIME_SPENT if out_of_time else EXPIRED)
+
+
+def unconfirmed_runs() -> Runs:
+    """Revoked for half a lease, and still not seen gone."""
+    return Run.objects.revoked().filter(
+        swept_at__lt=from_now(-settings.LEASE_SECONDS / 2), round__unconfirmed=False
+    )
+
+
+def show_unconfirmed(known: Run) -> None:
+    with ticket_locked(known.ticket_id, known.channel_id) as ticket:
+        if unconfirmed_runs().filter(id=known.id).exists():
+            change(ticket.round, unconfirmed=True)
+            note(ticket, "unconfirmed", run=known.id, host=known.host)
+            show_card(ticket)

@@ -1,0 +1,98 @@
+import hashlib
+
+from django.db import models
+
+from tickets.folders.models import Checkpoint
+from tickets.lifecycle.models import Round, Ticket
+
+
+class Runs(models.QuerySet["Run"]):
+    def open(self) -> "Runs":
+        return self.filter(closed_at=None)
+
+    def live(self) -> "Runs":
+        """Open, and not revoked."""
+        return self.open().filter(epoch=models.F("channel__lease__epoch"))
+
+    def revoked(self) -> "Runs":
+        return self.open().exclude(epoch=models.F("channel__lease__epoch"))
+
+    def with_token(self, token: str) -> "Runs":
+        return self.filter(token_digest=digest(token))
+
+
+class Run(models.Model):
+    """One life of one worker on a ticket."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="runs")
+    round = models.ForeignKey(Round, models.CASCADE, related_name="runs")
+    channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")
+    cause = models.CharField(max_length=8, choices=Round.Cause)
+    engine = models.CharField(max_length=12)
+    epoch = models.BigIntegerField()
+    token_digest = models.CharField(max_length=64, unique=True)
+
+    host = models.CharField(max_length=200)  # the runner that alone can confirm its end
+    handle = models.TextField(blank=True)  # the launcher's name for its sandbox
+    # Its worker is let in only once the opening checkpoint stands.
+    opening = models.ForeignKey(Checkpoint, models.RESTRICT, null=True, related_name="+")
+    closing = models.ForeignKey(Checkpoint, models.RESTRICT, null=True, related_name="+")
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    connected_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField()
+    deadline_at = models.DateTimeField()  # when its round's time is spent
+    check_due_at = models.DateTimeField()  # when its silence is long enough to look into
+    swept_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+
+    activity = models.TextField(blank=True)  # the tool call that has begun and not yet ended
+    last_seq = models.PositiveIntegerField(default=0)
+    # The first word on how it ended: the worker's, or else the server's.
+    ending = models.CharField(max_length=24, blank=True)
+    ending_text = models.TextField(blank=True)
+    exit_status = models.IntegerField(null=True)
+
+    objects = Runs.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["channel"], condition=models.Q(closed_at=None), name="one_writer_a_channel"
+            )
+        ]
+
+
+class RunEvent(models.Model):
+    """A run's log: one message of the agent's, or one tool call."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        TOOL = "tool"  # one of the engine's own
+        CALL = "call"  # one of AXIT's, with the answer as its text
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="events", db_index=False)
+    seq = models.PositiveIntegerField()
+    kind = models.CharField(max_length=8, choices=Kind)
+    tool = models.CharField(max_length=100, blank=True)
+    command = models.TextField(blank=True)
+    text = models.TextField(blank=True)  # the message, or the end of the output
+    failed = models.BooleanField(default=False)
+    exit_code = models.IntegerField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "seq"], name="one_event_a_number")]
+
+
+class RunnerHost(models.Model):
+    """A host with a runner, and why it cannot make sandboxes if it cannot."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    problem = models.TextField(blank=True)
+    fix = models.TextField(blank=True)
+    seen_at = models.DateTimeField()
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

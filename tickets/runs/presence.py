@@ -1,0 +1,85 @@
+"""What a live worker may do. Each write checks its epoch in the transaction that makes it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.functions import Now
+
+from tickets.clock import from_now
+from tickets.gateway.errors import ModelError
+from tickets.gateway.ledger import Caller, engine_of
+from tickets.gateway.models import ModelCall
+from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.moves import change, ticket_locked
+from tickets.runs.briefing import start_for
+from tickets.runs.events import Numbered, record_event
+from tickets.runs.models import Run
+from workers.protocol import Answer, Start
+
+
+class Revoked(Exception):
+    pass
+
+
+def live_run(token: str) -> Run | None:
+    return Run.objects.live().with_token(token).select_related("ticket__card", "channel").first()
+
+
+def caller_of(token: str) -> Caller | None:
+    """The gateway serves a run only from its start until it is revoked."""
+    run = live_run(token)
+    if run is None:
+        return None
+    try:
+        engine = engine_of(run.channel.workspace_id)
+    except ModelError:
+        return None
+    return Caller(engine, ModelCall.Role.EXECUTOR, run.round_id, run.id)
+
+
+def confirm(run: Run, epoch: int) -> Start | None:
+    """Let a worker that holds the folder's lock begin. None until the opening checkpoint stands."""
+    with _while_live(run) as (_, run):
+        if epoch != run.epoch:
+            raise Revoked
+        if run.opening_id is None:
+            return None
+        change(
+            run,
+            connected_at=run.connected_at or Now(),
+            expires_at=from_now(settings.LEASE_SECONDS),
+            check_due_at=from_now(settings.SILENCE_SECONDS),
+        )
+        return start_for(run)
+
+
+def renew(run: Run) -> None:
+    with _while_live(run) as (_, run):
+        change(run, expires_at=from_now(settings.LEASE_SECONDS))
+
+
+def report(run: Run, numbered: Numbered) -> Answer | None:
+    with _while_live(run) as (ticket, run):
+        return record_event(ticket, run, numbered)
+
+
+def check_live(run: Run) -> None:
+    if not Run.objects.live().filter(id=run.id).exists():
+        raise Revoked
+
+
+@transaction.atomic
+def note_activity(run_id: int, **fields: str) -> None:
+    Run.objects.filter(id=run_id).update(check_due_at=from_now(settings.SILENCE_SECONDS), **fields)
+
+
+@contextmanager
+def _while_live(known: Run) -> Iterator[tuple[Ticket, Run]]:
+    with ticket_locked(known.ticket_id, known.channel_id) as ticket:
+        run = Run.objects.live().filter(id=known.id).first()
+        if run is None:
+            raise Revoked
+        run.ticket = ticket
+        yield ticket, run

@@ -1,0 +1,129 @@
+"""The server's end of a worker's one WebSocket. Any server can take it, at any point of a run."""
+
+import asyncio
+import json
+import logging
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from channels_app.live import bus
+from channels_app.messages.actions import show_activity
+from tickets.asgi_types import Receive, Scope, Send, bearer_token
+from tickets.runs import presence
+from tickets.runs.events import Numbered
+from tickets.runs.models import Run
+from tickets.text import storable
+from tickets.threads import in_database_thread
+from tickets.wakeups import workers_topic
+from workers import protocol
+
+logger = logging.getLogger(__name__)
+
+MAX_ACTIVITY_CHARS = 200
+_TRY_AGAIN = 4013  # the worker redials after any close but REVOKED
+
+
+class _HungUp(Exception):
+    pass
+
+
+async def worker_socket(scope: Scope, receive: Receive, send: Send) -> None:
+    await receive()
+    await send({"type": "websocket.accept"})
+    code = protocol.REVOKED
+    try:
+        if run := await in_database_thread(presence.live_run, bearer_token(scope)):
+            await _Connection(run, receive, send).serve()
+    except _HungUp:
+        return
+    except presence.Revoked:
+        await send({"type": "websocket.send", "text": json.dumps(protocol.Stop(type="stop"))})
+    except Exception:
+        logger.exception("A worker's socket failed")
+        code = _TRY_AGAIN
+    await send({"type": "websocket.close", "code": code})
+
+
+class _Connection:
+    def __init__(self, run: Run, receive: Receive, send: Send) -> None:
+        self.run = run
+        self.receive = receive
+        self.send = send
+        self.woken = asyncio.Event()
+
+    async def serve(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def wake(_: object) -> None:
+            loop.call_soon_threadsafe(self.woken.set)
+
+        unsubscribe = bus.subscribe(workers_topic(self.run.channel_id), wake)
+        try:
+            await self._greet()
+            tasks = [loop.create_task(self._listen()), loop.create_task(self._watch())]
+            try:
+                ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+            ended.pop().result()
+        finally:
+            unsubscribe()
+
+    async def _greet(self) -> None:
+        hello = await self._frame()
+        if (hello.get("type"), hello.get("version")) != ("hello", protocol.VERSION):
+            logger.error("run=%s speaks another protocol; rebuild the worker image", self.run.id)
+            raise presence.Revoked
+        epoch = hello.get("epoch", 0)
+        while (start := await in_database_thread(presence.confirm, self.run, epoch)) is None:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.woken.wait(), timeout=1)
+            self.woken.clear()
+        await self._say(start)
+
+    async def _watch(self) -> None:
+        while await self.woken.wait():
+            self.woken.clear()
+            await in_database_thread(presence.check_live, self.run)
+
+    async def _listen(self) -> None:
+        while True:
+            frame = await self._frame()
+            match frame:
+                case {"type": "heartbeat"}:
+                    await in_database_thread(presence.renew, self.run)
+                    await self._say(protocol.Renewed(type="renewed"))
+                case {"type": "activity", "tool": str(tool), "text": str(text)}:
+                    await in_database_thread(self._show_activity, text or tool)
+                case {"type": "event"}:
+                    with suppress(msgspec.ValidationError):
+                        await self._acknowledge(msgspec.convert(frame, Numbered))
+
+    async def _acknowledge(self, numbered: Numbered) -> None:
+        ack = protocol.Ack(type="ack", seq=numbered.seq)
+        if answer := await in_database_thread(presence.report, self.run, numbered):
+            ack["answer"] = answer
+        await self._say(ack)
+
+    def _show_activity(self, text: str) -> None:
+        text = storable(" ".join(text.split()), MAX_ACTIVITY_CHARS)
+        presence.note_activity(self.run.id, activity=text)
+        if card := self.run.ticket.card:
+            show_activity(card, text)
+
+    async def _frame(self) -> dict[str, Any]:
+        """An unreadable frame reads as an empty one."""
+        message = await self.receive()
+        if message["type"] == "websocket.disconnect":
+            raise _HungUp
+        try:
+            return msgspec.json.decode(message.get("text") or b"", type=dict[str, Any])
+        except (msgspec.DecodeError, RecursionError):
+            return {}
+
+    async def _say(self, frame: protocol.ServerFrame) -> None:
+        await self.send({"type": "websocket.send", "text": json.dumps(frame, ensure_ascii=False)})

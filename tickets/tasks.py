@@ -1,0 +1,13 @@
+"""Celery's names for the jobs. Each takes an id and claims its row, so a repeat does nothing."""
+
+from celery import shared_task
+
+from tickets.judges.reviewer import review_ticket
+from tickets.judges.supervisor import supervise
+from tickets.planning.planner import plan_ticket
+from tickets.sweep import sweep
+
+shared_task(name="tickets.plan")(plan_ticket)
+shared_task(name="tickets.review")(review_ticket)
+shared_task(name="tickets.supervise")(supervise)
+shared_task(name="tickets.sweep")(sweep)

@@ -1,0 +1,46 @@
+"""How code calls upward: it stores a row, then says that someone should look.
+
+Losing or repeating a wake-up changes nothing but the delay, for the sweep and the runner find the
+same rows every second.
+"""
+
+import logging
+from typing import Literal
+
+from celery import current_app
+from django.db import transaction
+from kombu.exceptions import OperationalError
+
+from channels_app.live import bus
+
+logger = logging.getLogger(__name__)
+
+RUNNERS = "runners"
+# A message that waited this long is dropped, since the sweep has sent newer ones.
+JOB_EXPIRES_SECONDS = 10
+
+Job = Literal["plan", "review", "supervise"]
+
+
+def workers_topic(channel_id: int) -> str:
+    return f"workers.{channel_id}"
+
+
+def wake_runners() -> None:
+    bus.publish_on_commit(RUNNERS)
+
+
+def wake_workers(channel_id: int) -> None:
+    bus.publish_on_commit(workers_topic(channel_id))
+
+
+def wake_job(job: Job, row_id: int) -> None:
+    def send() -> None:
+        try:
+            current_app.send_task(
+                f"tickets.{job}", [row_id], expires=JOB_EXPIRES_SECONDS, retry=False
+            )
+        except OperationalError as error:
+            logger.warning("The job %s %s waits for the sweep: %s", job, row_id, error)
+
+    transaction.on_commit(send)

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from channels_app.accounts.access import access_member
+from channels_app.rooms.access import access_channel
+from tickets.lifecycle.access import visible_tickets
+from tickets.lifecycle.actions import retry_ticket, stop_ticket
+from tickets.lifecycle.models import Ticket
+from tickets.runs.models import Run
+from tickets.web import downloads
+from tickets.web.serializers import TicketSerializer
+
+
+class TicketFilter(serializers.Serializer[None]):
+    channel = serializers.IntegerField(required=False)
+
+
+@extend_schema_view(list=extend_schema(parameters=[TicketFilter]))
+class Tickets(viewsets.ReadOnlyModelViewSet[Ticket]):
+    queryset = Ticket.objects.none()
+    serializer_class = TicketSerializer
+
+    def get_queryset(self) -> QuerySet[Ticket]:
+        member = access_member(self.request)
+        tickets = visible_tickets(member)
+        wanted = TicketFilter(data=self.request.query_params)
+        wanted.is_valid(raise_exception=True)
+        if "channel" in wanted.validated_data:
+            tickets = tickets.filter(
+                channel=access_channel(member, wanted.validated_data["channel"])
+            )
+        runs = Prefetch("runs", Run.objects.order_by("id").defer("ending_text"))
+        return tickets.prefetch_related("steps", runs, "judgements", "rounds__result")
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    def stop(self, request: Request, pk: str) -> Response:
+        stop_ticket(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        retry_ticket(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+
+class File(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A file is sent as it is, whatever the caller accepts.
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, channel_id: int, path: str) -> HttpResponseBase:
+        return downloads.current_file(access_member(request), channel_id, path)

@@ -1,0 +1,39 @@
+"""What stands in the agent's way, shown above every screen while it does."""
+
+from functools import cache
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from channels_app.accounts.access import member_of
+from channels_app.accounts.models import Member
+from tickets.clock import from_now
+from tickets.runs.models import Run, RunnerHost
+from tickets.runs.runner import ROUNDS_SECONDS
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    member = member_of(request)
+    return {"notices": cache(lambda: _notices(member))} if member else {}
+
+
+def _notices(member: Member) -> list[dict[str, str]]:
+    notices = []
+    hosts = RunnerHost.objects.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
+    if broken := hosts.exclude(problem="").first():
+        text = _("Chat works, but the agent cannot: its sandbox does not start on this server.")
+        advice = _("Run this on the server:") if broken.fix else broken.problem
+        if member.is_admin:
+            notices.append({"text": f"{text} {advice}", "fix": broken.fix})
+        else:
+            notices.append({"text": f"{text} {_('An admin can see how to mend it.')}"})
+    if member.is_admin:
+        runs = Run.objects.open().filter(channel__workspace_id=member.workspace_id)
+        if stuck := runs.filter(round__unconfirmed=True).first():
+            text = _(
+                "A task on %(host)s cannot be confirmed as ended, so its channel waits. "
+                "Start AXIT's runner on that machine again."
+            )
+            notices.append({"text": text % {"host": stuck.host}})
+    return notices
