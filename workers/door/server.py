@@ -21,21 +21,19 @@ class Door:
 
     def start(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder_descriptor = os.open(self.folder, os.O_PATH)
         self._thread = LoopThread("door")
         self._server = self._thread.run(self._listen())
 
     def stop(self) -> None:
         self._thread.run(self._stop_listening())
         self._thread.close()
+        os.close(self._folder_descriptor)
 
     async def _listen(self) -> asyncio.Server:
         # A socket's path may have 107 bytes at most. Through the folder's descriptor it is short.
-        folder = os.open(self.folder, os.O_PATH)
-        try:
-            path = f"/proc/self/fd/{folder}/{DOOR_SOCKET}"
-            return await asyncio.start_unix_server(self._admit, path, backlog=BACKLOG)
-        finally:
-            os.close(folder)
+        path = f"/proc/self/fd/{self._folder_descriptor}/{DOOR_SOCKET}"
+        return await asyncio.start_unix_server(self._admit, path, backlog=BACKLOG)
 
     async def _stop_listening(self) -> None:
         self._server.close()

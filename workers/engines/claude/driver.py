@@ -1,11 +1,13 @@
 """Drives Claude Code through its stream of JSON lines."""
 
+import os
 import re
 
 from workers.engines.base import SHELL, Engine
 from workers.engines.claude import mcp
 from workers.engines.claude.config import MCP_SERVER
 from workers.engines.process import Json, RunEnded
+from workers.protocol import MAX_OUTPUT_CHARS
 
 # It obeys any Retry-After, and the folder would be held for all that time.
 LONGEST_RETRY_MS = 5_000
@@ -60,13 +62,15 @@ class Claude(Engine):
                 if not message.get("error"):  # it also words API errors as the agent's messages
                     await self._on_assistant(blocks)
             case {"type": "user", "message": {"content": list(blocks)}}:
+                details = message.get("tool_use_result")  # only text, if the call failed
                 for block in blocks:
                     if block.get("type") == "tool_result":
-                        await self._on_tool_result(block, message.get("tool_use_result"))
+                        await self._on_tool_result(block, details if type(details) is dict else {})
             case {"subtype": "task_notification", "tool_use_id": call_id, "summary": summary}:
                 found = EXIT_IN_SUMMARY.search(summary)
                 code = int(found[1]) if found else None
-                await self._tool_ended(call_id, summary, failed=code != 0, exit_code=code)
+                output = _end_of_saved_output(message.get("output_file", ""))
+                await self._tool_ended(call_id, output, failed=code != 0, exit_code=code)
             case {"subtype": "api_retry", "retry_delay_ms": delay} if delay > LONGEST_RETRY_MS:
                 text = f"The model API answered {message.get('error_status')} and asks for a pause."
                 raise RunEnded("model_error", text)
@@ -95,17 +99,32 @@ class Claude(Engine):
                     if not name.startswith(f"mcp__{MCP_SERVER}__"):
                         self._tool_began(block["id"], name.lower(), str(given.get("file_path", "")))
 
-    async def _on_tool_result(self, block: Json, details: object) -> None:
+    async def _on_tool_result(self, block: Json, details: Json) -> None:
+        if details.get("backgroundTaskId"):
+            return  # a notification follows when it ends
         output = block.get("content", "")
         if isinstance(output, list):
             output = "\n".join(part.get("text", "") for part in output)
+        if path := details.get("persistedOutputPath"):  # of a long output it shows only the start
+            output = _end_of_saved_output(path)
         failed = bool(block.get("is_error"))
         code = None if failed else 0
-        match details:
-            case {"backgroundTaskId": str()}:
-                return  # a notification follows when it ends
-            case {"returnCodeInterpretation": str()}:
-                code = 1  # it calls this no error for grep, diff, test and their like
+        if details.get("returnCodeInterpretation"):
+            code = 1  # it calls this no error for grep, diff, test and their like
         if failed and (found := EXIT_OF_FAILED.match(output)):
             code, output = int(found[1]), output[found.end() :]
         await self._tool_ended(block["tool_use_id"], output, failed=failed, exit_code=code)
+
+
+def _end_of_saved_output(path: str) -> str:
+    """The agent can remove the file or put a pipe in its place, which must not block the worker."""
+    length = 4 * MAX_OUTPUT_CHARS
+    try:
+        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            start = max(os.fstat(file).st_size - length, 0)
+            return os.pread(file, length, start).decode(errors="replace")
+        finally:
+            os.close(file)
+    except OSError:
+        return ""

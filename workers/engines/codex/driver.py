@@ -23,6 +23,7 @@ class Codex(Engine):
             "cwd": FOLDER,
             "model": self.boot["model"],
             "developerInstructions": self.boot["instructions"],
+            "config": {"skills.config": await self._every_skill_off()},
         }
         if session := self.boot["session"]:
             opened = await self._ask(
@@ -53,6 +54,11 @@ class Codex(Engine):
                 case {"method": "turn/completed", "params": {"turn": {"status": status}}}:
                     raise RunEnded("engine_error", f"The turn ended as {status}.")
 
+    async def _every_skill_off(self) -> list[Json]:
+        """Even in an untrusted folder, `$name` in a request would load the skill of that name."""
+        [found] = (await self._ask("skills/list", cwds=[FOLDER]))["data"]
+        return [{"path": skill["path"], "enabled": False} for skill in found["skills"]]
+
     def _request(self, method: str, **parameters: object) -> int:
         self._requests += 1
         self.process.send({"id": self._requests, "method": method, "params": parameters})
@@ -79,6 +85,8 @@ class Codex(Engine):
                 self._on_started(item)
             case {"method": "item/completed", "params": {"item": item}}:
                 await self._on_completed(item)
+            case {"method": "error", "params": {"willRetry": True, "error": error}}:
+                _refuse_long_pause(error)
         return message
 
     async def _answer(self, request_id: int | str, call: Json) -> None:
@@ -108,6 +116,13 @@ class Codex(Engine):
                     failed=item.get("status", "completed") != "completed",
                     exit_code=item.get("exitCode"),
                 )
+
+
+def _refuse_long_pause(error: Json) -> None:
+    """Codex obeys any Retry-After without saying how long, and the folder would be held so long."""
+    match error.get("codexErrorInfo"):
+        case {"responseStreamDisconnected": {"httpStatusCode": 429 | 503 | 529 as status}}:
+            raise RunEnded("model_error", f"The model API answered {status}.")
 
 
 def _as_written(command: str) -> str:
