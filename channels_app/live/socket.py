@@ -7,6 +7,7 @@ it missed, a client says `{"channel": ID, "after": SEQ}`.
 
 import json
 from contextlib import suppress
+from typing import Any
 
 from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -22,6 +23,14 @@ NOT_UNDERSTOOD = 4400
 
 class EventSocket(AsyncWebsocketConsumer):
     reader: Reader | None = None
+
+    async def __call__(self, *connection: Any, **named: Any) -> None:
+        # Unlike `disconnect`, this also runs when the server cancels the connection.
+        try:
+            await super().__call__(*connection, **named)
+        finally:
+            if self.reader:
+                hub.leave(self.reader)
 
     async def connect(self) -> None:
         handshake = handshake_of(self.scope)
@@ -46,10 +55,6 @@ class EventSocket(AsyncWebsocketConsumer):
                 hub.rewind(self.reader, channel_id, seq)
             case _:
                 await self.close(NOT_UNDERSTOOD, 'Send {"channel": ID, "after": SEQ}.')
-
-    async def disconnect(self, code: int) -> None:
-        if self.reader:
-            hub.leave(self.reader)
 
     async def _send(self, frame: str) -> None:
         # A socket that is closing must not cost the readers after it their frame.

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from channels_app.accounts.access import access_member
+from channels_app.accounts.access import access_member, agent_of
 from channels_app.messages import markdown
 from channels_app.messages.access import access_root, messages_in
 from channels_app.messages.actions import MAX_TEXT_LENGTH
@@ -28,7 +28,7 @@ def channel(request: HttpRequest, channel_id: int, root_id: int | None = None) -
         context["thread"] = _page(channel, access_root(channel, root_id))
         if request.headers.get("HX-Request"):
             return render(request, "messages/thread.html", context)
-    context["timeline"] = _page(channel, None)
+    context |= {"timeline": _page(channel, None), "agent": agent_of(channel.workspace_id)}
     return render(request, "messages/channel.html", context)
 
 

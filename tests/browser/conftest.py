@@ -1,0 +1,100 @@
+"""A real Chromium. Any console error, uncaught exception or CSP violation fails the test."""
+
+import os
+import shutil
+import socket
+import threading
+
+import pytest
+import uvicorn
+from channels.routing import ProtocolTypeRouter
+from django.core.asgi import get_asgi_application
+from django.test import Client
+from playwright.sync_api import expect, sync_playwright
+
+from channels_app.live.routing import application as event_socket
+
+DEVICES = {
+    "desk": {"viewport": {"width": 1360, "height": 860}},
+    "phone": {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True},
+}
+
+expect.set_options(timeout=15_000)
+
+
+# Per module: Playwright keeps an event loop running in this thread, which other tests cannot have.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def console_errors():
+    """A test that provokes an error on purpose takes it out of this list."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def new_page(browser, console_errors):
+    """Opens a page in a browser profile of its own. Options are those of a Playwright context."""
+    contexts = []
+
+    def note(message):
+        if message.type == "error":
+            console_errors.append(message.text)
+
+    def new_page(device="desk", **options):
+        contexts.append(browser.new_context(**{**DEVICES[device], **options}))
+        page = contexts[-1].new_page()
+        page.on("console", note)
+        page.on("pageerror", lambda error: console_errors.append(str(error)))
+        return page
+
+    yield new_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture(params=DEVICES)
+def device(request):
+    return request.param
+
+
+@pytest.fixture
+def chat_url(browser, transactional_db, settings):
+    """The chat served from this process, so that a test can play the agent by calling actions."""
+    settings.ALLOWED_HOSTS = ["127.0.0.1"]
+    application = ProtocolTypeRouter({"http": get_asgi_application(), "websocket": event_socket})
+    server = uvicorn.Server(uvicorn.Config(application, lifespan="off", log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def screen_of(chat_url, new_page):
+    """A signed-in member's page, returned once it is live."""
+
+    def screen_of(member, path, device="desk", prepare=None, **options):
+        client = Client()
+        client.force_login(member.user)
+        page = new_page(device, base_url=chat_url, **options)
+        session = {"name": "sessionid", "value": client.session.session_key, "url": chat_url}
+        page.context.add_cookies([session])
+        if prepare:
+            prepare(page)
+        page.goto(path)
+        expect(page.locator("#offline")).to_have_attribute("data-connected", "true")
+        return page
+
+    return screen_of
