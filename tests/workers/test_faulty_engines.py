@@ -26,9 +26,11 @@ def opening(engine):
     if engine == "claude":
         init = {"type": "system", "subtype": "init", "session_id": "s"}
         return f"read line\n{prints({'type': 'control_response'})}read line\n{prints(init)}"
-    results = [{}, {"thread": {"id": "s"}}, {"turn": {"id": "t"}}]
-    first, second, third = (prints({"id": n, "result": r}) for n, r in enumerate(results, 1))
-    return f"read line\n{first}read line; read line\n{second}read line\n{third}"
+    results = [{}, {"data": [{"skills": []}]}, {"thread": {"id": "s"}}, {"turn": {"id": "t"}}]
+    first, *rest = (
+        f"read line\n{prints({'id': n, 'result': r})}" for n, r in enumerate(results, 1)
+    )
+    return f"{first}read initialized\n{''.join(rest)}"
 
 
 def result(engine, text):
