@@ -81,6 +81,10 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Django
 
 INSTALLED_APPS = [
+    # First, so that their translations come before a library's for the same phrase.
+    "axit",
+    "channels_app",
+    "tickets",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -90,9 +94,6 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "lucide",
     "rest_framework",
-    "axit",
-    "channels_app",
-    "tickets",
 ]
 
 MIDDLEWARE = [

@@ -1,4 +1,5 @@
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 from rest_framework import generics, serializers
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
@@ -21,7 +22,11 @@ class MemberSerializer(serializers.Serializer[Member]):
     id = serializers.IntegerField(read_only=True)
     username = serializers.CharField()
     password = serializers.CharField(write_only=True, trim_whitespace=False)
-    role = serializers.ChoiceField(Member.Role.choices, default=Member.Role.MEMBER)
+    role = serializers.ChoiceField(
+        Member.Role.choices,
+        default=Member.Role.MEMBER,
+        error_messages={"invalid_choice": _("Choose admin, member or guest.")},
+    )
     name = serializers.CharField(default="", allow_blank=True)
     is_bot = serializers.BooleanField(read_only=True)
 

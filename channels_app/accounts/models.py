@@ -3,7 +3,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import UserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Upper
 from django.utils.translation import gettext_lazy as _
 
 AGENT_NAME = "AXIT"
@@ -30,7 +30,8 @@ class User(AbstractBaseUser):
     USERNAME_FIELD = "username"
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_username")]
+        # Upper, because that is how `iexact` compares.
+        constraints = [models.UniqueConstraint(Upper("username"), name="one_user_per_username")]
 
 
 class Workspace(models.Model):

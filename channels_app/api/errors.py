@@ -12,8 +12,8 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
         reason = _("The request is too large. Send it in parts.")
         return Response({"detail": reason}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     if isinstance(error, ValidationError):
-        by_field = hasattr(error, "error_dict")
-        error = exceptions.ValidationError(
-            error.message_dict if by_field else {"detail": " ".join(error.messages)}
-        )
+        if hasattr(error, "error_dict"):
+            error = exceptions.ValidationError(error.message_dict)
+        else:
+            error = exceptions.ValidationError({"detail": " ".join(error.messages)})
     return views.exception_handler(error, context)

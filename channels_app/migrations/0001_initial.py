@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
-                'constraints': [models.UniqueConstraint(django.db.models.functions.text.Lower('username'), name='one_user_per_username')],
+                'constraints': [models.UniqueConstraint(django.db.models.functions.text.Upper('username'), name='one_user_per_username')],
             },
             managers=[
                 ('objects', channels_app.accounts.models.Users()),

@@ -1,4 +1,5 @@
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 from rest_framework import generics, serializers
 
 from channels_app.accounts.access import access_colleague, access_member
@@ -13,6 +14,7 @@ class ChannelSerializer(serializers.ModelSerializer[Channel]):
         model = Channel
         fields = ["id", "name", "kind", "private", "agent_working", "last_seq"]
         read_only_fields = ["agent_working", "last_seq"]
+        extra_kwargs = {"kind": {"error_messages": {"invalid_choice": _("Choose work or talk.")}}}
 
 
 class ChannelMemberSerializer(serializers.Serializer[Member]):

@@ -15,7 +15,9 @@ class Channel(models.Model):
     kind = models.CharField(max_length=8, choices=Kind)
     private = models.BooleanField(default=False)
     agent_working = models.BooleanField(default=False)
-    members = models.ManyToManyField(Member, through="ChannelMember", related_name="channels")
+    members: "models.ManyToManyField[Member, ChannelMember]" = models.ManyToManyField(
+        Member, through="ChannelMember", related_name="channels"
+    )
     # Sequence numbers come from here under a lock: auto-increment ids commit out of order.
     last_seq = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)

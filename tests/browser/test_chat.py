@@ -20,7 +20,7 @@ def send(page, text, pane="#timeline"):
 
 def go_to(page, device, name, role="link"):
     if device == "phone":
-        page.get_by_role("button", name="Menu").click()
+        page.locator("[popovertarget=sidebar]").click()
     page.locator("#sidebar").get_by_role(role, name=name).click()
 
 

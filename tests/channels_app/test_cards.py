@@ -24,6 +24,7 @@ def draw(kind, card, language="en"):
         ({"waiting_for": "quota"}, "en", "busy"),
         ({"waiting_for": "disk"}, "en", "nearly full"),
         ({"check": {"ok": False, "line": "WARN: <slow>"}}, "en", "WARN: &lt;slow&gt;"),
+        ({"check": {"ok": True, "line": "OK: fine", "past": True}}, "en", "Earlier check"),
         ({"loop": {"command": "make", "count": 5}}, "en", "failed 5 times"),
         ({"reruns": 1, "rerun_reason": "No title"}, "en", "No title"),
         ({"resumes": 2}, "en", "after 2 interruptions"),

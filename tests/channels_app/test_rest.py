@@ -91,6 +91,21 @@ def test_a_bad_address_is_no_server_error(api, owner, talk_channel, address, sta
     assert api(owner).get("/api/v1/" + address.format(id=talk_channel.id)).status_code == status
 
 
+@pytest.mark.parametrize(
+    ("address", "body"),
+    [
+        ("channels/", {"name": "new", "kind": "\ud83d"}),
+        ("channels/", {"name": "#", "kind": "work"}),
+        ("members/", {"username": "new", "password": "long enough", "role": "\ud83d"}),
+        ("auth/token/", {"username": "\ud83d", "password": "\0"}),
+    ],
+)
+def test_a_bad_field_is_refused(api, owner, address, body):
+    client = api(owner)
+    answer = client.post(f"/api/v1/{address}", json.dumps(body), content_type="application/json")
+    assert answer.status_code == 400
+
+
 def test_a_taken_channel_name_is_refused(api, owner, talk_channel):
     answer = api(owner).post("/api/v1/channels/", {"name": "General", "kind": "work"})
     assert answer.status_code == 400
