@@ -3,6 +3,7 @@ import json
 import pytest
 from anyio.from_thread import start_blocking_portal
 from channels.testing import WebsocketCommunicator
+from django.db import close_old_connections
 from django.test import Client
 
 from channels_app.accounts.actions import set_language
@@ -44,7 +45,9 @@ class Socket:
 
 
 @pytest.fixture
-def dial():
+def dial(monkeypatch):
+    # The communicator would keep the hub's threads from giving their connections back.
+    monkeypatch.setattr("channels.testing.application.no_op", close_old_connections)
     sockets = []
     with start_blocking_portal() as loop:
 
