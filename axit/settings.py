@@ -28,12 +28,12 @@ ENCRYPTION_KEY = lasting_secret(DATA_DIR / "secrets/encryption")
 # Runs
 
 LAUNCHER = env.str("AXIT_LAUNCHER", "") or "bubblewrap"
-RUN_MEMORY_BYTES = env.int("AXIT_RUN_MEMORY_MB", 2048) * 2**20
-MAX_RUNS = env.int("AXIT_MAX_RUNS", max(2, psutil.virtual_memory().total // RUN_MEMORY_BYTES))
-LEASE_SECONDS = env.float("AXIT_LEASE_SECONDS", 60)
-SILENCE_SECONDS = env.float("AXIT_SILENCE_SECONDS", 60)
-MIN_FREE_DISK_BYTES = env.int("AXIT_MIN_FREE_DISK_MB", 500) * 2**20
-MAX_UPLOAD_BYTES = env.int("AXIT_MAX_UPLOAD_MB", 100) * 2**20
+RUN_MEMORY_BYTES: int = env.int("AXIT_RUN_MEMORY_MB", 2048) * 2**20
+MAX_RUNS: int = env.int("AXIT_MAX_RUNS", max(2, psutil.virtual_memory().total // RUN_MEMORY_BYTES))
+LEASE_SECONDS: float = env.float("AXIT_LEASE_SECONDS", 60)
+SILENCE_SECONDS: float = env.float("AXIT_SILENCE_SECONDS", 60)
+MIN_FREE_DISK_BYTES: int = env.int("AXIT_MIN_FREE_DISK_MB", 500) * 2**20
+MAX_UPLOAD_BYTES: int = env.int("AXIT_MAX_UPLOAD_MB", 100) * 2**20
 
 # Address
 
@@ -153,7 +153,6 @@ AUTH_PASSWORD_VALIDATORS = [
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ko", "한국어")]
-LOCALE_PATHS = [ASSETS_DIR / "locale"]
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {

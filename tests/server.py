@@ -121,7 +121,7 @@ class Server:
         """The PID 1 of each of this server's sandboxes."""
         mounted = str(self.folder(channel) if channel else self.data)
         found = []
-        for process in psutil.process_iter(["cmdline", "name"]):
+        for process in psutil.process_iter(["cmdline", "name"], ad_value=""):
             if process.info["name"] == "bwrap" and mounted in " ".join(process.info["cmdline"]):
                 found += process.children()
         return found
@@ -131,7 +131,8 @@ class Person:
     def __init__(self, url, username, password=PASSWORD):
         self.url = f"{url}/api/v1/"
         self.http = requests.Session()
-        token = self.post("auth/token/", username=username, password=password)["token"]
+        self.account = {"username": username, "password": password}
+        token = self.post("auth/token/", **self.account)["token"]
         self.http.headers["Authorization"] = f"Token {token}"
 
     def call(self, method, path, **options):
@@ -188,3 +189,11 @@ class Person:
     def file(self, channel, path):
         answer = self.call("GET", f"channels/{channel}/files/{path}")
         return answer.content.decode() if answer.ok else None
+
+    def page(self, path):
+        """As a browser that has signed in gets it."""
+        site, browser = self.url.removesuffix("/api/v1/"), requests.Session()
+        browser.get(f"{site}/sign-in/")
+        form = self.account | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        browser.post(f"{site}/sign-in/", form)
+        return browser.get(site + path).text

@@ -12,6 +12,8 @@ VERSION = 1
 # Paths inside every sandbox.
 FOLDER = "/work"
 STATE = "/state"
+INBOX = "/inbox"  # read-only: files that people have sent
+OUTBOX = "/outbox"  # where a run that only reads puts the files that it hands in
 LOCK = "/run/axit/folder.lock"
 DOOR = "/run/axit/door"
 DOOR_SOCKET = "door.sock"
@@ -20,6 +22,9 @@ DOOR_SOCKET = "door.sock"
 # the gateway also takes it as `x-api-key`.
 SOCKET_PATH = "/worker/"
 GATEWAY_PATH = "/gateway"
+# The door's egress proxy asks here, with the run's token and `?host=`, before every connection:
+# 204 lets it through, and the text of a 403 goes to the agent.
+EGRESS_PATH = "/egress"
 
 BOOT_VARIABLE = "AXIT_BOOT"
 
@@ -56,6 +61,9 @@ class Boot(TypedDict):
     engine: EngineName
     model: str
     context_tokens: int | None
+    reasoning: Literal["low", "medium", "high"] | None  # None: the engine's default
+    web_search: bool  # offer the provider's web search
+    writes: bool  # otherwise the folder is a read-only copy, and there is no lock to take
     instructions: str
     tools: list[Tool]
     session: str | None  # the engine's saved conversation to resume
@@ -97,6 +105,13 @@ class Called(TypedDict):
     arguments: dict[str, Any]
 
 
+class Delivered(TypedDict):
+    """A follow-up has reached the model. Without this, the next run is given it again."""
+
+    kind: Literal["delivered"]
+    id: int
+
+
 Ending = Literal[
     "success",
     "model_error",  # the engine gave up on the model API
@@ -116,7 +131,7 @@ class Outcome(TypedDict):
     text: str  # the agent's report, or what went wrong
 
 
-Event = Session | Said | Used | Called | Outcome
+Event = Session | Said | Used | Called | Delivered | Outcome
 
 
 # Frames, from the worker.
@@ -158,6 +173,15 @@ class Start(TypedDict):
     type: Literal["start"]
     prompt: str  # for a new conversation: the whole task
     resume_prompt: str  # for a resumed one: only what is new
+    follow_ups: list[int]  # those whose text both prompts hold
+
+
+class FollowUp(TypedDict):
+    """More for the running agent. It is sent again after a reconnect, and used once."""
+
+    type: Literal["follow_up"]
+    id: int
+    text: str
 
 
 class Renewed(TypedDict):
@@ -183,4 +207,4 @@ class Stop(TypedDict):
     type: Literal["stop"]
 
 
-ServerFrame = Start | Renewed | Ack | Stop
+ServerFrame = Start | FollowUp | Renewed | Ack | Stop

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable
 
 import psutil
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from django.conf import settings
 
 from axit.celery import app
@@ -31,8 +31,8 @@ def serve(host: str, port: int, announce: Callable[[list[str]], None]) -> None:
 
     def start_beside(public: Address, inside: Address) -> None:
         _in_thread("runner", lambda: runner.run_forever(inside))
-        _in_thread("jobs", lambda: app.WorkController(**_QUIET).start())
-        _in_thread("beat", Service(app, max_interval=1).start)
+        _in_thread("jobs", lambda: app.WorkController().start())
+        _in_thread("beat", Service(app, max_interval=1, scheduler_cls=Scheduler).start)
         _in_thread("warm-up", lambda: importlib.import_module("tickets.gateway.sdk"))
         urls = [f"http://{each}:{public[1]}" for each in hosts]
         announce([settings.PUBLIC_URL] if settings.PUBLIC_URL else urls)
@@ -43,9 +43,6 @@ def serve(host: str, port: int, announce: Callable[[list[str]], None]) -> None:
     server.run()
     if server.abort_start:
         sys.exit(f"Cannot listen on {host}:{port}. Choose another port with --port (make: PORT=).")
-
-
-_QUIET = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
 
 
 def _in_thread(name: str, work: Callable[[], object]) -> None:

@@ -1,7 +1,5 @@
 """A real Chromium. Any console error, uncaught exception or CSP violation fails the test."""
 
-import os
-import shutil
 import socket
 import threading
 
@@ -13,6 +11,7 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 from channels_app.live.routing import application as event_socket
+from tests.needs import program
 
 DEVICES = {
     "desk": {"viewport": {"width": 1360, "height": 860}},
@@ -25,9 +24,7 @@ expect.set_options(timeout=15_000)
 # Per module: Playwright keeps an event loop running in this thread, which other tests cannot have.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    chromium = program("chromium", "chromium-browser")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield playwright.chromium.launch(executable_path=chromium)

@@ -116,7 +116,9 @@ def launch(tmp_path, launcher, model, plane, door, folder, state):
         } | changes
         record = plane.records[boot["token"]] = record or Record()
         lock.touch()
-        sandbox = Sandbox(boot, folder, state, lock, door.folder, tmp_path / f"{run_id}.log")
+        sandbox = Sandbox(
+            boot, folder, state, lock, state, state, door.folder, tmp_path / f"{run_id}.log"
+        )
         return Launched(launcher, sandbox, launcher.start(sandbox), record)
 
     return launch

@@ -43,7 +43,12 @@ class Record:
     def answer(self, frame):
         self.frames.append(frame)
         if frame["type"] == "hello" and self.renewing:
-            return {"type": "start", "prompt": self.prompt, "resume_prompt": self.resume_prompt}
+            return {
+                "type": "start",
+                "prompt": self.prompt,
+                "resume_prompt": self.resume_prompt,
+                "follow_ups": [],
+            }
         if frame["type"] == "heartbeat" and self.renewing:
             return {"type": "renewed"}
         if frame["type"] == "event":

@@ -29,10 +29,17 @@ class Places:
     def state(self, ticket_id: int) -> Path:
         return self.home / "state" / str(ticket_id)
 
+    def inbox(self, ticket_id: int) -> Path:
+        return self.home / "inbox" / str(ticket_id)
+
+    def outbox(self, ticket_id: int) -> Path:
+        return self.home / "outbox" / str(ticket_id)
+
     def log(self, run_id: int) -> Path:
         return self.home / "logs" / f"{run_id}.log"
 
     def prepare(self, ticket_id: int) -> None:
-        for folder in (self.folder, self.state(ticket_id), self.home / "logs"):
+        own = (self.state(ticket_id), self.inbox(ticket_id), self.outbox(ticket_id))
+        for folder in (self.folder, self.home / "logs", *own):
             folder.mkdir(parents=True, exist_ok=True)
         self.lock.touch()

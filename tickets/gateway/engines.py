@@ -87,7 +87,7 @@ class EngineForm(forms.Form):
         self.saved = saved
         self.tested = Engine(workspace_id=saved.workspace_id if saved else None)
         if saved:
-            self.initial |= {
+            self.initial = {
                 "engine": saved.name,
                 "base_url": saved.base_url,
                 # Left empty, it follows a change of engine.

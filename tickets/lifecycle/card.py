@@ -82,4 +82,4 @@ def _data(ticket: Ticket) -> dict[str, Any]:
 
 
 def _iso(time: datetime | None) -> str | None:
-    return time and time.isoformat()
+    return time.isoformat() if time else None

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from channels_app.messages import markdown
 from channels_app.messages.models import Message
 from tickets.failures import IN_ENGINE_SETTINGS, Failure
 from tickets.folders.models import Change
@@ -30,7 +31,7 @@ def post_result(ticket: Ticket) -> Message:
         "ticket": ticket.id,
         "state": ticket.state,
         "title": title_of(ticket),
-        "report": round.report,
+        "report_html": markdown.render(round.report).html,
         "no_changes": ran and ticket.writes and not files and not ticket.changed_large_files,
         "files": files,
         "more_files": changes.count() - len(files),
@@ -56,7 +57,7 @@ def _summary(ticket: Ticket, data: dict[str, Any]) -> str:
     round = ticket.round
     lines = []
     if data["no_changes"]:
-        lines.append(_("No file was changed."))
+        lines.append(_("No files were changed."))
     if ticket.state == State.STOPPED:
         lines.append(_("Stopped by %(name)s.") % {"name": data["stopped_by"]})
     if ticket.state == State.INCOMPLETE:

@@ -51,7 +51,8 @@ def _sandbox(run: Run, boot: Boot, door: Path) -> Sandbox:
     state = places.state(run.ticket_id)
     for mounted in (places.folder, state):
         reopen(mounted, mounted.stat().st_mode)
-    return Sandbox(boot, places.folder, state, places.lock, door, places.log(run.id))
+    inbox, outbox = places.inbox(run.ticket_id), places.outbox(run.ticket_id)
+    return Sandbox(boot, places.folder, state, places.lock, inbox, outbox, door, places.log(run.id))
 
 
 def _open(run: Run) -> None:

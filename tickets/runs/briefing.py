@@ -23,6 +23,9 @@ def boot_for(run: Run, engine: Engine, token: str) -> Boot:
         engine=cast(EngineName, engine.name),
         model=engine.model,
         context_tokens=engine.context_tokens,
+        reasoning=None,
+        web_search=False,
+        writes=True,
         instructions=prompt("executor", folder=FOLDER),
         tools=tool_definitions(),
         session=ticket.session if ticket.session_engine == engine.name else None,
@@ -47,6 +50,6 @@ def start_for(run: Run) -> Start:
     }
     task = prompt("executor_task", material=as_material(material), request=ticket.request)
     if run.cause == Round.Cause.FIRST:
-        return Start(type="start", prompt=task, resume_prompt=task)
+        return Start(type="start", prompt=task, resume_prompt=task, follow_ups=[])
     news = prompt(f"executor_{run.cause}", reason=as_material(run.round.reason))
-    return Start(type="start", prompt=f"{task}\n\n{news}", resume_prompt=news)
+    return Start(type="start", prompt=f"{task}\n\n{news}", resume_prompt=news, follow_ups=[])

@@ -40,7 +40,7 @@ def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
     seq = numbered.seq
     if seq <= run.last_seq:
         earlier = run.events.filter(seq=seq, kind=RunEvent.Kind.CALL).first()
-        return earlier and Answer(ok=not earlier.failed, text=earlier.text)
+        return Answer(ok=not earlier.failed, text=earlier.text) if earlier else None
     change(run, last_seq=seq, check_due_at=from_now(settings.SILENCE_SECONDS))
     event = _known(numbered.event)
     if event is None:
@@ -57,7 +57,7 @@ def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
         line.exit_code = event["exit_code"] if abs(event["exit_code"] or 0) < 2**31 else None
         change(run, activity="")
         _log(ticket, line)
-    else:
+    elif event["kind"] == "call":
         answer = call_tool(ticket, run, event["tool"], event["arguments"])
         line = RunEvent(run=run, seq=seq, kind="call", tool=event["tool"], text=answer["text"])
         line.command = json.dumps(event["arguments"], ensure_ascii=False)

@@ -24,10 +24,10 @@ def _notices(member: Member) -> list[dict[str, str]]:
     if broken := hosts.exclude(problem="").first():
         text = _("Chat works, but the agent cannot: its sandbox does not start on this server.")
         advice = _("Run this on the server:") if broken.fix else broken.problem
-        if member.is_admin:
-            notices.append({"text": f"{text} {advice}", "fix": broken.fix})
-        else:
-            notices.append({"text": f"{text} {_('An admin can see how to mend it.')}"})
+        fix = broken.fix
+        if not member.is_admin:
+            advice, fix = _("An admin can see how to mend it."), ""
+        notices.append({"text": f"{text} {advice}", "fix": fix})
     if member.is_admin:
         runs = Run.objects.open().filter(channel__workspace_id=member.workspace_id)
         if stuck := runs.filter(round__unconfirmed=True).first():

@@ -27,7 +27,9 @@ class Sandbox:
     boot: Boot
     folder: Path
     state: Path
-    lock: Path
+    lock: Path  # not mounted unless the run writes
+    inbox: Path
+    outbox: Path  # mounted only if the run does not write
     door: Path  # the folder that holds the door's socket
     log: Path  # the worker's own output, out of the sandbox's reach
 

@@ -21,7 +21,8 @@ def demo_script(language: str) -> Script:
 def _reply(request: ModelRequest, words: dict[str, str]) -> Reply:
     first = request.user_texts[0]
     if request.role == "supervisor":
-        return Text(f"{words['ok']}: {_('The agent is waiting for its check of the page.')}")
+        line = _("The agent is waiting for its check of the page.")
+        return Text(f"{words['ok']}: {line}")
     if request.role == "reviewer":
         material = json.loads(first)
         task = _task_for(material["request"])

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
+INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
+
+.PHONY: run demo install test lint bench messages lock
+
+run: install
+	$(BIN)/axit serve $(SERVE)
+
+demo: install
+	$(BIN)/axit demo $(SERVE)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	AXIT_DATA_DIR=.venv/lint-data $(BIN)/mypy
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Gathers new strings into the Korean catalogues, and compiles them. Needs GNU gettext.
+messages: install
+	$(BIN)/python manage.py makemessages $(ARGS)
+	$(BIN)/python manage.py compilemessages --ignore .venv --ignore data --verbosity 0
+
+lock: .venv/bin/uv
+	$(BIN)/uv pip compile --quiet --universal --no-header --python-version 3.11 \
+		--extra dev pyproject.toml --output-file constraints.txt
+
+.venv/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AXIT needs Python 3.11 or later.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+
+.venv/installed: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch .venv/installed $@
