@@ -12,14 +12,14 @@ def from_now(seconds: float) -> CombinedExpression:
 
 
 def heartbeat_seconds() -> float:
-    return settings.LEASE_SECONDS / 6
+    return float(settings.LEASE_SECONDS) / 6
 
 
 def give_up_seconds() -> float:
     """Shorter than the lease, so a worker that is cut off stops before its run expires."""
-    return settings.LEASE_SECONDS * 3 / 4
+    return float(settings.LEASE_SECONDS) * 3 / 4
 
 
 def job_seconds() -> float:
     """How long a job's claim on its row lasts unless the job renews it."""
-    return settings.LEASE_SECONDS / 2
+    return float(settings.LEASE_SECONDS) / 2

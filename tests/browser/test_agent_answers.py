@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from channels_app.messages.actions import post_message, show_activity, stream_text, update_card
-from tests.channels_app.cards import ENDED, result, ticket
+from tests.tickets.cards import ENDED, result, ticket
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def result(**changes):
     return {
         "title": "Workshop site",
         "state": "done",
+        "report_html": "<p>The report</p>",
         "files": [{"path": "index.html", "change": "added", "size": 2048, "url": "/index.html"}],
         "verdict": None,
         "seconds": 72,

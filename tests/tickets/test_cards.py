@@ -2,7 +2,7 @@ import pytest
 from django.template.loader import render_to_string
 from django.utils import translation
 
-from tests.channels_app.cards import result, ticket
+from tests.tickets.cards import result, ticket
 
 FAILURE = {"text": {"en": "The key was refused.", "ko": "키가 거부되었어요."}, "fix": "axit doctor"}
 WAITING = {"state": "waiting", "waiting_for": "folder", "place": 2}
