@@ -95,6 +95,9 @@ def state(tmp_path):
 def launch(tmp_path, launcher, model, plane, door, folder, state):
     """Start a run whose model gives `replies` in order. Other keywords change its `Boot`."""
     run_ids = itertools.count(1)
+    inbox, outbox = tmp_path / "inbox", tmp_path / "outbox"
+    inbox.mkdir(exist_ok=True)
+    outbox.mkdir(exist_ok=True)
 
     def launch(engine, *replies, record=None, folder=folder, lock=tmp_path / "lock", **changes):
         if replies:
@@ -107,6 +110,9 @@ def launch(tmp_path, launcher, model, plane, door, folder, state):
             "engine": engine,
             "model": ENGINES[engine].default_model,
             "context_tokens": None,
+            "reasoning": None,
+            "web_search": False,
+            "writes": True,
             "instructions": "Report each step.",
             "tools": [STEP_START],
             "session": None,
@@ -116,9 +122,8 @@ def launch(tmp_path, launcher, model, plane, door, folder, state):
         } | changes
         record = plane.records[boot["token"]] = record or Record()
         lock.touch()
-        sandbox = Sandbox(
-            boot, folder, state, lock, state, state, door.folder, tmp_path / f"{run_id}.log"
-        )
+        log = tmp_path / f"{run_id}.log"
+        sandbox = Sandbox(boot, folder, state, lock, inbox, outbox, door.folder, log)
         return Launched(launcher, sandbox, launcher.start(sandbox), record)
 
     return launch

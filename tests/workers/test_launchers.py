@@ -51,7 +51,9 @@ def test_the_sandbox_sees_nothing_of_the_host(launch, engine, monkeypatch, tmp_p
 
 
 def test_only_its_own_folders_can_be_written(launch):
-    folders = "/ /etc /usr/bin /dev /opt/axit/engine /run/axit/door /work /state /tmp"
+    folders = (
+        "/ /etc /usr/bin /dev /opt/axit/engine /run/axit/door /inbox /outbox /work /state /tmp"
+    )
     run = launch(
         "claude",
         Shell(f"for p in {folders}; do [ -w $p ] && echo $p; done"),
@@ -62,6 +64,12 @@ def test_only_its_own_folders_can_be_written(launch):
     (_, writable), (_, sizes) = results(run)
     assert writable.split() == ["/work", "/state", "/tmp"]
     assert sizes.split() == ["300M"] * 3
+
+
+def test_the_sandbox_knows_which_certificates_to_trust(launch):
+    count = "import ssl; print(ssl.create_default_context().cert_store_stats()['x509_ca'])"
+    [(_, trusted)] = results(launch("claude", Shell(f'python3 -c "{count}"'), Text("Done.")))
+    assert int(trusted) > 0
 
 
 def test_the_sandbox_has_no_network(launch, plane):

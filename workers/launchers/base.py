@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
-from workers.protocol import Boot
+from workers.protocol import DOOR, FOLDER, INBOX, LOCK, OUTBOX, STATE, Boot
 
 Cause = Literal["apparmor", "user_namespaces", "docker_unreachable", "image_missing", "other"]
 
@@ -20,6 +20,12 @@ class LaunchError(Exception):
         self.fix = fix
 
 
+class Bind(NamedTuple):
+    source: Path
+    target: str
+    writable: bool = False
+
+
 @dataclass(frozen=True)
 class Sandbox:
     """Host paths and settings of one run. Every path but `log` exists already."""
@@ -32,6 +38,18 @@ class Sandbox:
     outbox: Path  # mounted only if the run does not write
     door: Path  # the folder that holds the door's socket
     log: Path  # the worker's own output, out of the sandbox's reach
+
+    @property
+    def binds(self) -> list[Bind]:
+        """All that a run sees of the data, whatever the launcher."""
+        writes = self.boot["writes"]
+        return [
+            Bind(self.folder, FOLDER, writable=writes),
+            Bind(self.state, STATE, writable=True),
+            Bind(self.inbox, INBOX),
+            Bind(self.door, DOOR),
+            Bind(self.lock, LOCK) if writes else Bind(self.outbox, OUTBOX, writable=True),
+        ]
 
 
 @dataclass(frozen=True)

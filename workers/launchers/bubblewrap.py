@@ -62,9 +62,10 @@ class Bubblewrap:
 
     def start(self, sandbox: Sandbox) -> str:
         boot = sandbox.boot
-        engine = f"{mounts.ENGINE}/{ENGINES[boot['engine']].binary_in_package}"
+        engine = ENGINES.get(boot["engine"])
+        binary = f"{mounts.ENGINE}/{engine.binary_in_package}" if engine else ""
         # `reap` knows a sandbox by this last argument.
-        worker = [*PYTHON, "-m", "workers.worker", engine, f"{self._label}{boot['run_id']}"]
+        worker = [*PYTHON, "-m", "workers.worker", binary, f"{self._label}{boot['run_id']}"]
         # The token goes in the environment, which other users cannot read as they can arguments.
         environment = {BOOT_VARIABLE: json.dumps(boot, ensure_ascii=False)}
         init = self._launch(mounts.of_run(sandbox), worker, environment, sandbox.log)

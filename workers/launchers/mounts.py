@@ -9,7 +9,6 @@ from pathlib import Path
 from workers.engines.catalog import ENGINES, package_folder
 from workers.engines.spawn import HOME
 from workers.launchers.base import Sandbox
-from workers.protocol import DOOR, FOLDER, LOCK, STATE
 
 UID = "1000"
 HOSTNAME = "axit"
@@ -26,8 +25,14 @@ SYSTEM = [
     for prefix in ("", "/usr", "/usr/local")
     for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 ] + [
-    f"/etc/{name}"
-    for name in ("alternatives", "fonts", "ld.so.cache", "mime.types", "os-release", "ssl/certs")
+    f"/etc/{name}" for name in ("alternatives", "fonts", "ld.so.cache", "mime.types", "os-release")
+]
+
+# Where Debian, Fedora, Arch and SUSE keep what they trust. Private keys lie elsewhere.
+CERTIFICATES = [
+    *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem"),
+    *("/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem"),
+    *("/etc/ca-certificates", "/var/lib/ca-certificates"),
 ]
 
 OWN_FILES = {
@@ -42,7 +47,7 @@ SCRATCH_FOLDERS = ("/tmp", "/dev/shm", HOME)
 def system() -> list[str]:
     """The read-only system, the Python that runs AXIT, and the worker's code."""
     arguments = ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
-    for path in SYSTEM:
+    for path in SYSTEM + CERTIFICATES:
         if os.path.islink(path) and os.path.dirname(path) == "/":
             arguments += ["--symlink", os.readlink(path), path]
         else:
@@ -57,13 +62,11 @@ def system() -> list[str]:
 
 
 def of_run(sandbox: Sandbox) -> list[str]:
-    arguments = [
-        *("--ro-bind", str(ENGINES[sandbox.boot["engine"]].package_folder), ENGINE),
-        *("--bind", str(sandbox.folder), FOLDER),
-        *("--bind", str(sandbox.state), STATE),
-        *("--ro-bind", str(sandbox.lock), LOCK),
-        *("--ro-bind", str(sandbox.door), DOOR),
-    ]
+    arguments = []
+    for source, target, writable in sandbox.binds:
+        arguments += ["--bind" if writable else "--ro-bind", str(source), target]
+    if engine := ENGINES.get(sandbox.boot["engine"]):
+        arguments += ["--ro-bind", str(engine.package_folder), ENGINE]
     # These folders live in memory, where the worker's watchdog does not see them.
     size = sandbox.boot["memory_bytes"] // len(SCRATCH_FOLDERS)
     for folder in SCRATCH_FOLDERS:
