@@ -156,6 +156,8 @@ LANGUAGES = [("en", "English"), ("ko", "한국어")]
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
+    # How far X-Forwarded-For is believed. AXIT speaks no TLS itself, so HTTPS means a proxy.
+    "NUM_PROXIES": env.int("AXIT_PROXIES", int(PUBLIC_URL.startswith("https://"))),
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "channels_app.api.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",

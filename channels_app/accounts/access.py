@@ -13,7 +13,7 @@ def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | N
     """The user's membership of the workspace with that id; with none named, their first."""
     if not isinstance(user, User):
         return None
-    for member in Member.objects.filter(user=user).order_by("id"):
+    for member in Member.objects.filter(user=user, is_active=True).order_by("id"):
         if not workspace or workspace == str(member.workspace_id):
             return member
     return None

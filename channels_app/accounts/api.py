@@ -41,7 +41,7 @@ class Tokens(APIView):
         given = TokenSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         try:
-            user = check_password(request, **given.validated_data)
+            user = check_password(request._request, **given.validated_data)
         except TooManyAttempts as error:
             raise Throttled(detail=error.message) from None
         return Response({"token": issue_token(user)})

@@ -1,9 +1,13 @@
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo
+
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import UserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Upper
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 AGENT_NAME = "AXIT"
@@ -20,9 +24,16 @@ class User(AbstractBaseUser):
         max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
     name = models.CharField(max_length=80, blank=True)
+    title = models.CharField(max_length=80, blank=True)
     # Blank follows the workspace.
     language = models.CharField(max_length=8, choices=settings.LANGUAGES, blank=True)
+    # Blank until their browser has said.
+    time_zone = models.CharField(max_length=64, blank=True)
+    # Whether any of their memberships is.
     is_active = models.BooleanField(default=True)
+    password_chosen_by_admin = models.BooleanField(default=False)
+    # Raising it ends every session.
+    session_generation = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = Users()
@@ -32,6 +43,14 @@ class User(AbstractBaseUser):
     class Meta:
         # Upper, because that is how `iexact` compares.
         constraints = [models.UniqueConstraint(Upper("username"), name="one_user_per_username")]
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.time_zone) if self.time_zone else UTC
+
+    def get_session_auth_hash(self) -> str:
+        salt = f"session {self.session_generation}"
+        return salted_hmac(salt, self.password, algorithm="sha256").hexdigest()
 
 
 class Workspace(models.Model):
@@ -59,6 +78,8 @@ class Member(models.Model):
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
     role = models.CharField(max_length=8, choices=Role, default=Role.MEMBER)
     is_bot = models.BooleanField(default=False)
+    # A deactivated member cannot get in, and what they wrote stays.
+    is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = Members()
@@ -96,13 +117,29 @@ class Member(models.Model):
         return self.role == self.Role.GUEST
 
 
+class Invite(models.Model):
+    """A link with which any number of people can join, until it expires or is revoked."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="invites")
+    created_by = models.ForeignKey(Member, models.CASCADE, related_name="invites")
+    code = models.CharField(max_length=32, unique=True)
+    role = models.CharField(max_length=8, choices=Member.Role, default=Member.Role.MEMBER)
+    channels = models.ManyToManyField("channels_app.Channel", related_name="+")
+    uses = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=80, blank=True)
     digest = models.CharField(max_length=64, unique=True)
+    last_used_on = models.DateField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
 class FailedSignIn(models.Model):
-    # A digest of name and address: people sometimes type their password as their name.
-    source = models.CharField(max_length=64, db_index=True)
+    # Both are keyed digests: people sometimes type their password as their name.
+    username = models.CharField(max_length=64, db_index=True, default="")
+    address = models.CharField(max_length=64, db_index=True, default="")
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
