@@ -1,17 +1,17 @@
 """Everything follows from a few environment variables; with none set, AXIT runs embedded."""
 
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 import psutil
 from csp.constants import NONE, SELF
 
+from axit import environment as env
 from axit.secrets import lasting_secret
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 # A wheel carries templates, static files and translations inside the package.
 _package = Path(__file__).resolve().parent
@@ -19,25 +19,30 @@ _installed = (_package / "templates").is_dir()
 ASSETS_DIR = _package if _installed else _package.parent
 
 _default_data = Path.home() / ".local/share/axit" if _installed else ASSETS_DIR / "data"
-DATA_DIR = Path(env.str("AXIT_DATA_DIR", "") or _default_data).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-SECRET_KEY = lasting_secret(DATA_DIR / "secrets/django")
-ENCRYPTION_KEY = lasting_secret(DATA_DIR / "secrets/encryption")
+DATA_DIR = Path(env.text("AXIT_DATA_DIR") or _default_data).expanduser().resolve()
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = lasting_secret(DATA_DIR / "secrets/django")
+    ENCRYPTION_KEY = lasting_secret(DATA_DIR / "secrets/encryption")
+except OSError as error:
+    sys.exit(f"AXIT_DATA_DIR must be a folder that this user can write: {error}")
 
 # Runs
 
-LAUNCHER = env.str("AXIT_LAUNCHER", "") or "bubblewrap"
-RUN_MEMORY_BYTES: int = env.int("AXIT_RUN_MEMORY_MB", 2048) * 2**20
-MAX_RUNS: int = env.int("AXIT_MAX_RUNS", max(2, psutil.virtual_memory().total // RUN_MEMORY_BYTES))
-LEASE_SECONDS: float = env.float("AXIT_LEASE_SECONDS", 60)
-SILENCE_SECONDS: float = env.float("AXIT_SILENCE_SECONDS", 60)
-MIN_FREE_DISK_BYTES: int = env.int("AXIT_MIN_FREE_DISK_MB", 500) * 2**20
-MAX_UPLOAD_BYTES: int = env.int("AXIT_MAX_UPLOAD_MB", 100) * 2**20
+LAUNCHER = env.choice("AXIT_LAUNCHER", "bubblewrap", "docker")
+WORKER_IMAGE = env.text("AXIT_WORKER_IMAGE", "axit-worker")
+RUN_MEMORY_BYTES = env.whole_number("AXIT_RUN_MEMORY_MB", 2048) * 2**20
+MAX_RUNS = env.whole_number(
+    "AXIT_MAX_RUNS", max(2, psutil.virtual_memory().total // RUN_MEMORY_BYTES)
+)
+LEASE_SECONDS = env.seconds("AXIT_LEASE_SECONDS", 60)
+SILENCE_SECONDS = env.seconds("AXIT_SILENCE_SECONDS", 60)
+MIN_FREE_DISK_BYTES = env.whole_number("AXIT_MIN_FREE_DISK_MB", 500, least=0) * 2**20
+MAX_UPLOAD_BYTES = env.whole_number("AXIT_MAX_UPLOAD_MB", 100) * 2**20
 
 # Address
 
-PUBLIC_URL = env.str("AXIT_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = env.origin("AXIT_PUBLIC_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
@@ -48,11 +53,11 @@ if PUBLIC_URL.startswith("https://"):
 
 # Storage and messaging
 
-REDIS_URL = env.str("REDIS_URL", "")
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db()}
-else:
-    DATABASES = {"default": {"ENGINE": "sqlite", "NAME": DATA_DIR / "axit.sqlite3"}}
+REDIS_URL = env.redis_url("REDIS_URL")
+DATABASES = {
+    "default": env.database("DATABASE_URL", "AXIT_DATABASE_PASSWORD_FILE")
+    or {"ENGINE": "sqlite", "NAME": DATA_DIR / "axit.sqlite3"}
+}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["ENGINE"] = "axit.sqlite"
     DATABASES["default"]["OPTIONS"] = {
@@ -61,17 +66,27 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 20,
     }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"]["ENGINE"] = "axit.postgresql"
+    DATABASES["default"]["OPTIONS"] = {
+        # Reconnecting backs off without end; given up early, it starts afresh with the next query.
+        "pool": {"min_size": 2, "max_size": 20, "timeout": 15, "reconnect_timeout": 2},
+        "connect_timeout": 5,
+        # A process that freezes in a transaction must not keep its channel locked.
+        "options": f"-c idle_in_transaction_session_timeout={max(5, LEASE_SECONDS / 3):.0f}s",
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_timeout": 5, "socket_connect_timeout": 2} if REDIS_URL else {"polling_interval": 0.01}
+)
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "tickets.sweep", "schedule": 1, "options": {"expires": 5}}
 }
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"  # jobs mostly wait for the model
 CELERY_WORKER_CONCURRENCY = 64
@@ -157,7 +172,9 @@ TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
     # How far X-Forwarded-For is believed. AXIT speaks no TLS itself, so HTTPS means a proxy.
-    "NUM_PROXIES": env.int("AXIT_PROXIES", int(PUBLIC_URL.startswith("https://"))),
+    "NUM_PROXIES": env.whole_number(
+        "AXIT_PROXIES", int(PUBLIC_URL.startswith("https://")), least=0
+    ),
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "channels_app.api.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
@@ -178,6 +195,6 @@ LOGGING = {
     "root": {"handlers": ["terminal"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        "tickets": {"level": env.str("AXIT_LOG_LEVEL", "INFO")},
+        "tickets": {"level": env.choice("AXIT_LOG_LEVEL", "INFO", "DEBUG", "WARNING", "ERROR")},
     },
 }

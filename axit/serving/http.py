@@ -99,6 +99,10 @@ class Server(daphne.server.Server):  # type: ignore[misc]
             server_name="",
         )
 
+    def listen_error(self, failure: Any) -> None:
+        self.trouble = failure.getErrorMessage()
+        self.stop()
+
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_inside = scope["server"][1] == self.listening_addresses[1][1]
         await (inside if is_inside else outside)(scope, receive, send)

@@ -10,14 +10,17 @@ from workers.launchers.base import Launcher
 from workers.launchers.bubblewrap import Bubblewrap
 
 
-def make_launcher() -> Launcher:
+def make_launcher(runner_name: str) -> Launcher:
     # A copy of the data in another place is another installation, with sandboxes of its own.
-    installation = salted_hmac("installation", str(settings.DATA_DIR)).hexdigest()[:12]
+    # So is another runner, which must not reap this one's.
+    installation = salted_hmac("installation", f"{settings.DATA_DIR} {runner_name}").hexdigest()[
+        :12
+    ]
     return Bubblewrap(installation)
 
 
 def make_runner(name: str) -> Runner:
-    runner = Runner(name, make_launcher())
+    runner = Runner(name, make_launcher(name))
     runner.probe()
     if runner.problem:
         lines = ["", "Chat works, but the agent's sandbox does not start:", runner.problem.detail]

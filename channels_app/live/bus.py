@@ -2,10 +2,12 @@
 
 import json
 import logging
+import queue
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import redis
@@ -21,6 +23,39 @@ GAP = "gap"
 
 _listeners: dict[str, tuple[Listener, ...]] = {}
 _changing = threading.Lock()
+
+
+class Courier:
+    """Carries hints to Redis in order, on a thread of its own, so that no sender waits for it."""
+
+    MAX_WAITING = 10_000
+
+    def __init__(self, name: str, after_loss: Callable[[], object] = lambda: None) -> None:
+        self._after_loss = after_loss
+        self._waiting: queue.Queue[Callable[[], object]] = queue.Queue(self.MAX_WAITING)
+        self._thread = threading.Thread(target=self._carry, name=name, daemon=True)
+
+    def take(self, send: Callable[[], object]) -> None:
+        with _changing:
+            if self._thread.ident is None:
+                self._thread.start()
+        with suppress(queue.Full):
+            self._waiting.put_nowait(send)
+
+    def _carry(self) -> None:
+        while True:
+            try:
+                self._waiting.get()()
+            except Exception as error:
+                logger.warning("Hints for %s were lost: %s", self._thread.name, error)
+                time.sleep(1)
+                # Those behind it are stale by now, and each would wait for its own failure.
+                while not self._waiting.empty():
+                    self._waiting.get()
+                self._after_loss()
+
+
+_courier = Courier("live events", after_loss=lambda: publish(GAP))
 
 
 def subscribe(topic: str, listener: Listener) -> Callable[[], None]:
@@ -40,13 +75,10 @@ def subscribe(topic: str, listener: Listener) -> Callable[[], None]:
 
 def publish(topic: str, payload: Any = None) -> None:
     """Tell every process now. `payload` is JSON-like, and listeners must not change it."""
-    if not settings.REDIS_URL:
+    if settings.REDIS_URL:
+        _courier.take(partial(_redis().publish, _redis_channel(), json.dumps([topic, payload])))
+    else:
         _deliver(topic, payload)
-        return
-    try:
-        _redis().publish(_redis_channel(), json.dumps([topic, payload]))
-    except redis.RedisError as error:
-        logger.warning("A hint about %s was lost: %s", topic, error)
 
 
 def publish_on_commit(topic: str, payload: Any = None) -> None:

@@ -1,45 +1,45 @@
-"""The `axit` command. Django is set up inside each command, once its environment is settled."""
+"""The whole product on one machine: serving it, setting it up and trying it."""
 
 import os
 import shutil
 import tempfile
 import webbrowser
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
-_host = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for the LAN.")
-_port = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+from axit.cli.starting import (
+    host_option,
+    leave,
+    migrate_database,
+    offer_setup,
+    port_option,
+    setup_path,
+    start_django,
+)
+
 _language = click.option("--language", type=click.Choice(["en", "ko"]), default="en")
 
 
-@click.group()
-@click.version_option(package_name="axit")
-def main() -> None:
-    """A self-hosted team chat where a message can be a job for an AI agent."""
-
-
-@main.command()
-@_host
-@_port
+@click.command()
+@host_option
+@port_option
 def serve(host: str, port: int) -> None:
     """Run the whole product in one process."""
-    _start_django(migrate=True)
-    from axit.operations.first_visit import is_set_up, link
-
-    path = "" if is_set_up() else link("setup")
+    start_django()
+    migrate_database()
+    path = setup_path()
 
     def announce(urls: list[str]) -> None:
-        if path:
-            click.echo(f"\nSet up AXIT with this one-time link:\n\n  {urls[0]}{path}\n")
+        offer_setup(urls[0], path)
         click.echo(f"AXIT is running at {' and '.join(urls)} (Ctrl-C stops it)")
 
     _serve(host, port, announce)
-    _leave()
+    leave()
 
 
-@main.command()
+@click.command()
 @click.option("--admin", "username", required=True, help="The admin's username.")
 @click.option("--password", required=True, prompt=True, hide_input=True)
 @click.option("--engine", required=True, type=click.Choice(["claude", "codex"]))
@@ -51,7 +51,8 @@ def serve(host: str, port: int) -> None:
 @_language
 def setup(**answers: Any) -> None:
     """Make a workspace without a browser. The key is tested first."""
-    _start_django(migrate=True)
+    start_django()
+    migrate_database()
     from axit.operations.setup import SetupForm
 
     form = SetupForm(answers)
@@ -65,9 +66,9 @@ def setup(**answers: Any) -> None:
     click.echo(f"The workspace is ready. Start `axit serve` and sign in as {answers['username']}.")
 
 
-@main.command()
-@_host
-@_port
+@click.command()
+@host_option
+@port_option
 @_language
 @click.option("--open/--no-open", "open_browser", default=True, help="Open it in a browser.")
 def demo(host: str, port: int, language: str, open_browser: bool) -> None:
@@ -75,7 +76,8 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
     data = tempfile.mkdtemp(prefix="axit-demo-")
     os.environ.update(AXIT_DATA_DIR=data, DATABASE_URL="", REDIS_URL="", AXIT_SILENCE_SECONDS="10")
     try:
-        _start_django(migrate=True)
+        start_django()
+        migrate_database()
         from axit.operations.demo.workspace import demo_workspace
         from axit.operations.first_visit import link
 
@@ -93,17 +95,7 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
             _serve(host, port, announce)
     finally:
         shutil.rmtree(data, ignore_errors=True)
-    _leave()
-
-
-def _start_django(*, migrate: bool) -> None:
-    import django
-    from django.core.management import call_command
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "axit.settings"
-    django.setup()
-    if migrate:
-        call_command("migrate", verbosity=0, skip_checks=True)
+    leave()
 
 
 def _serve(host: str, port: int, announce: Callable[[list[str]], None]) -> None:
@@ -116,6 +108,4 @@ def _serve(host: str, port: int, announce: Callable[[list[str]], None]) -> None:
         raise click.ClickException("AXIT is already running on this data folder.") from None
 
 
-def _leave() -> NoReturn:
-    """Without waiting for jobs: the next start takes up whatever they had claimed."""
-    os._exit(0)
+COMMANDS = [serve, setup, demo]

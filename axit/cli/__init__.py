@@ -1,0 +1,11 @@
+"""The `axit` command. Django is set up inside each command, once its environment is settled."""
+
+import click
+
+from axit.cli import roles, single
+
+
+@click.group(commands=[*single.COMMANDS, *roles.COMMANDS])
+@click.version_option(package_name="axit")
+def main() -> None:
+    """A self-hosted team chat where a message can be a job for an AI agent."""

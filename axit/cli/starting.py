@@ -1,0 +1,61 @@
+"""What the commands share as they start and end."""
+
+import fcntl
+import os
+from typing import NoReturn
+
+import click
+
+PORT = click.IntRange(0, 65535)
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for the LAN."
+)
+port_option = click.option("--port", default=8000, show_default=True, type=PORT)
+
+
+def start_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "axit.settings"
+    django.setup()
+
+
+def migrate_database() -> None:
+    """Processes that start together take turns."""
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import connection
+
+    require_database()
+    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        call_command("migrate", verbosity=0, skip_checks=True)
+    connection.close()
+
+
+def require_database() -> None:
+    from axit.operations.health import database_trouble
+
+    if trouble := database_trouble():
+        raise click.ClickException(f"The database does not answer (see DATABASE_URL): {trouble}")
+
+
+def setup_path() -> str:
+    """Empty once there is a workspace."""
+    from django.db import connection
+
+    from axit.operations.first_visit import is_set_up, link
+
+    path = "" if is_set_up() else link("setup")
+    connection.close()
+    return path
+
+
+def offer_setup(url: str, path: str) -> None:
+    if path:
+        click.echo(f"\nSet up AXIT with this one-time link:\n\n  {url}{path}\n")
+
+
+def leave() -> NoReturn:
+    """Without waiting for threads: the next start takes up whatever they had claimed."""
+    os._exit(0)
