@@ -14,6 +14,7 @@ urlpatterns = [
     path("language/", accounts.switch_language, name="switch_language"),
     path("members/", accounts.members, name="members"),
     path("mentions/", messages.draft_mentions, name="draft_mentions"),
+    path("messages/<int:message_id>/", messages.permalink, name="message"),
     path("channels/new/", rooms.new_channel, name="new_channel"),
     path(_channel, messages.channel, name="channel"),
     path(f"{_channel}people/", rooms.channel_people, name="channel_people"),

@@ -7,6 +7,8 @@ from channels_app.live import bus
 CHANNEL_CHANGED = "chat.channel"
 ACCESS_CHANGED = "chat.access"
 PROGRESS = "chat.progress"
+POKE = "chat.poke"
+UNREAD_CHANGED = "chat.unread"
 
 
 def channel_changed(channel_id: int) -> None:
@@ -21,3 +23,13 @@ def access_changed(workspace_id: int) -> None:
 def progress(frame: dict[str, Any]) -> None:
     """Never stored. Of the frames with one `type`, `channel` and `key`, only the last matters."""
     bus.publish(PROGRESS, frame)
+
+
+def poke(workspace_id: int, name: str) -> None:
+    """After the commit, every open page there dispatches the event `axit:<name>` on its body."""
+    bus.publish_on_commit(POKE, [workspace_id, name])
+
+
+def unread_changed(member_id: int) -> None:
+    """What is read on one screen is read on all of them."""
+    bus.publish_on_commit(UNREAD_CHANGED, member_id)

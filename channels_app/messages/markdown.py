@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import suppress
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import pygments
 from markdown_it import MarkdownIt
@@ -23,6 +23,7 @@ _MAX_HIGHLIGHTED_LENGTH = 10_000
 class Rendered(NamedTuple):
     html: str
     mentions_agent: bool
+    mentioned: set[int]
 
 
 class _Parser(MarkdownIt):
@@ -31,9 +32,9 @@ class _Parser(MarkdownIt):
         return link
 
 
-def render(text: str) -> Rendered:
-    found: dict[str, Any] = {}
-    return Rendered(_parser().render(text, found), mentions.AGENT in found)
+def render(text: str, handles: dict[str, int] | None = None) -> Rendered:
+    finder = mentions.Finder(handles or {})
+    return Rendered(_parser().render(text, {"mentions": finder}), finder.agent, finder.people)
 
 
 def _highlight(code: str, language: str, _attributes: str) -> str:

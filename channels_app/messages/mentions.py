@@ -1,19 +1,62 @@
 """Mentions are found in parsed Markdown, so code, quotes and links hold none."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from channels_app.accounts.models import AGENT_NAME
-
-# Set in the parser's environment when the agent is mentioned.
-AGENT = "mentions_agent"
+from channels_app.accounts.models import AGENT_NAME, Member
 
 # ASCII word boundaries: a Korean particle may follow, the rest of a name or an address may not.
-_MENTION = re.compile(rf"(?<![\w.+/@-])(@{AGENT_NAME})(?!\w|[./@-]\w)", re.ASCII | re.IGNORECASE)
+_START = re.compile(r"(?<![\w.+/@-])@(?=[^\s@])", re.ASCII)
+_END = re.compile(r"(?!\w|[./@-]\w)", re.ASCII)
+
+
+def handles_of(people: Iterable[Member]) -> dict[str, int]:
+    """What may follow an @, in lower case: a username, or a name that only one person has."""
+    people = list(people)
+    namesakes = Counter(each.name.lower() for each in people)
+    names = {each.name.lower(): each.id for each in people if namesakes[each.name.lower()] == 1}
+    return names | {each.username.lower(): each.id for each in people}
+
+
+@dataclass
+class Finder:
+    """Given to the parser as `env["mentions"]`, it gathers who was mentioned."""
+
+    handles: Mapping[str, int]
+    agent: bool = False
+    people: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._lengths = sorted({len(handle) for handle in self.handles}, reverse=True)
+
+    def split(self, text: str) -> Iterator[Token]:
+        done = 0
+        for at in _START.finditer(text):
+            if at.start() >= done and (found := self._mention_at(text, at.end())):
+                end, attributes = found
+                yield Token("text", "", 0, content=text[done : at.start()])
+                yield Token("mention_open", "span", 1, attrs={"class": "mention", **attributes})
+                yield Token("text", "", 0, content=text[at.start() : end])
+                yield Token("mention_close", "span", -1)
+                done = end
+        yield Token("text", "", 0, content=text[done:])
+
+    def _mention_at(self, text: str, start: int) -> tuple[int, dict[str, int]] | None:
+        end = start + len(AGENT_NAME)
+        if text[start:end].upper() == AGENT_NAME and _END.match(text, end):
+            self.agent = True
+            return end, {}
+        for end in (start + length for length in self._lengths):
+            if (member_id := self.handles.get(text[start:end].lower())) and _END.match(text, end):
+                self.people.add(member_id)
+                return end, {"data-member": member_id}
+        return None
 
 
 def plugin(parser: MarkdownIt) -> None:
@@ -26,22 +69,15 @@ def _mark_mentions(state: StateCore) -> None:
         if block.tag == "blockquote":
             quote_depth += block.nesting
         elif block.children and not quote_depth:
-            block.children = list(_split_at_mentions(block.children, state))
+            block.children = list(_split_at_mentions(block.children, state.env["mentions"]))
 
 
-def _split_at_mentions(tokens: list[Token], state: StateCore) -> Iterator[Token]:
+def _split_at_mentions(tokens: list[Token], finder: Finder) -> Iterator[Token]:
     link_depth = 0
     for token in tokens:
         if token.tag == "a":
             link_depth += token.nesting
-        if token.type != "text" or link_depth:
+        if token.type == "text" and not link_depth and "@" in token.content:
+            yield from finder.split(token.content)
+        else:
             yield token
-            continue
-        first, *rest = _MENTION.split(token.content)
-        yield Token("text", "", 0, content=first)
-        for mention, following in zip(rest[::2], rest[1::2], strict=True):
-            state.env[AGENT] = True
-            yield Token("mention_open", "span", 1, attrs={"class": "mention"})
-            yield Token("text", "", 0, content=mention)
-            yield Token("mention_close", "span", -1)
-            yield Token("text", "", 0, content=following)

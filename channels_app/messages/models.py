@@ -22,7 +22,13 @@ class Message(models.Model):
     client_id = models.CharField(max_length=MAX_CLIENT_ID_LENGTH, null=True)  # noqa: DJ001
     addressed = models.BooleanField(default=False)
     seq = models.BigIntegerField()
+    mentioned = models.ManyToManyField(Member, related_name="mentions")
+    # Drawn under the message by `templates/cards/labels/<label>.html`.
+    label = models.CharField(max_length=32, default="")
     created_at = models.DateTimeField(auto_now_add=True)
+    edited_at = models.DateTimeField(null=True)
+    pinned_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)
 
     # Kept on a thread's root, so that a timeline needs no look into its threads.
     reply_count = models.PositiveIntegerField(default=0)
@@ -43,11 +49,63 @@ class Message(models.Model):
             models.Index(
                 fields=["thread", "seq"], condition=models.Q(thread__isnull=False), name="replies"
             ),
+            models.Index(
+                fields=["channel", "pinned_at"],
+                condition=models.Q(pinned_at__isnull=False),
+                name="pins",
+            ),
         ]
 
     @property
     def is_card(self) -> bool:
         return self.kind != PLAIN
+
+    @property
+    def is_gone(self) -> bool:
+        """A deleted message keeps its place only while it has replies."""
+        return self.deleted_at is not None and not self.reply_count
+
+    @property
+    def reactors(self) -> list[tuple[str, list[Member]]]:
+        """Each emoji in the order of its first use, with those who chose it."""
+        people: dict[str, list[Member]] = {}
+        for reaction in self.reactions.all():
+            people.setdefault(reaction.emoji, []).append(reaction.member)
+        return list(people.items())
+
+
+class Reaction(models.Model):
+    message = models.ForeignKey(Message, models.CASCADE, related_name="reactions", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    emoji = models.CharField(max_length=32)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["message", "member", "emoji"], name="react_once")
+        ]
+
+
+class ThreadFollower(models.Model):
+    """Someone who started a thread, replied in it or was mentioned in it."""
+
+    root = models.ForeignKey(Message, models.CASCADE, related_name="followers", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+", db_index=False)
+    read_seq = models.BigIntegerField()
+    # Whether a reply came after `read_seq`: it spares a look into every thread ever followed.
+    behind = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["root", "member"], name="follow_once")]
+        indexes = [models.Index(fields=["member"], condition=models.Q(behind=True), name="behind")]
+
+
+class Pace(models.Model):
+    """How much a member has written in one minute of the clock."""
+
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="+")
+    minute = models.BigIntegerField(default=0)
+    count = models.IntegerField(default=0)
 
 
 class ChannelEvent(models.Model):
@@ -55,7 +113,16 @@ class ChannelEvent(models.Model):
 
     class Type(models.TextChoices):
         POSTED = "message.posted"
+        EDITED = "message.edited"
+        DELETED = "message.deleted"
+        REACTED = "message.reacted"
+        PINNED = "message.pinned"
+        UNPINNED = "message.unpinned"
+        LABELLED = "message.labelled"
         CARD_UPDATED = "card.updated"
+
+    # What makes a card its thread's newest.
+    CARD_NEWS = (Type.POSTED, Type.CARD_UPDATED)
 
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="events", db_index=False)
     seq = models.BigIntegerField()

@@ -23,6 +23,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "data",
             "addressed",
             "reply_count",
+            "label",
             "created_at",
         ]
         fields = [*read_only_fields, "author_name", "text", "thread", "client_id", "to_agent"]

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -12,7 +13,7 @@ from channels_app.messages.access import access_root, messages_in
 from channels_app.messages.actions import MAX_TEXT_LENGTH
 from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.models import Message
-from channels_app.rooms.access import access_channel
+from channels_app.rooms.access import access_channel, visible_channels
 from channels_app.rooms.models import Channel
 
 PAGE_SIZE = 50
@@ -61,3 +62,14 @@ def _page(channel: Channel, root: Message | None, before: int | None = None) -> 
         "has_earlier": len(newest) > PAGE_SIZE,
         "to_agent": addressed_by_default(channel, root),
     }
+
+
+@login_required
+def permalink(request: HttpRequest, message_id: int) -> HttpResponse:
+    readable = Message.objects.filter(channel__in=visible_channels(access_member(request)))
+    message = get_object_or_404(readable, id=message_id)
+    thread = [message.thread_id] if message.thread_id else []
+    query = {**request.GET.dict(), "at": message.seq}
+    return redirect(
+        reverse("thread" if thread else "channel", args=[message.channel_id, *thread], query=query)
+    )

@@ -15,7 +15,7 @@ class ChannelForm(ActionForm):
             "In a work channel, every post is a request to the agent. "
             "In a talk channel, people talk and call the agent with @AXIT."
         ),
-        choices=Channel.Kind.choices,
+        choices=[(kind.value, kind.label) for kind in (Channel.Kind.WORK, Channel.Kind.TALK)],
         initial=Channel.Kind.WORK,
         widget=forms.RadioSelect,
     )

@@ -1,10 +1,15 @@
-"""A real Chromium. Any console error, uncaught exception or CSP violation fails the test."""
+"""A real Chromium. A console error, an uncaught exception or a CSP violation fails the test.
+
+So does a serious axe finding on a page as the test leaves it; `check_accessibility(page)` looks
+at one on the way.
+"""
 
 import socket
 import threading
 
 import pytest
 import uvicorn
+from axe_playwright_python.sync_playwright import Axe
 from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 from django.test import Client
@@ -19,6 +24,21 @@ DEVICES = {
 }
 
 expect.set_options(timeout=15_000)
+
+
+def check_accessibility(page):
+    # Half-way through a fade, any text has too little contrast.
+    page.evaluate("""() => {
+        for (const each of document.getAnimations()) each.cancel();
+    }""")
+    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response
+    serious = [
+        f"{each['id']}: {node['html'][:200]} {node['failureSummary']}"
+        for each in found["violations"]
+        if each["impact"] in ("serious", "critical")
+        for node in each["nodes"]
+    ]
+    assert not serious, "\n".join([page.url, *serious])
 
 
 # Per module: Playwright keeps an event loop running in this thread, which other tests cannot have.
@@ -55,8 +75,13 @@ def new_page(browser, console_errors):
         return page
 
     yield new_page
-    for context in contexts:
-        context.close()
+    try:
+        for page in (page for context in contexts for page in context.pages):
+            if page.url.startswith("http") and page.evaluate("document.contentType") == "text/html":
+                check_accessibility(page)
+    finally:
+        for context in contexts:
+            context.close()
 
 
 @pytest.fixture(params=DEVICES)

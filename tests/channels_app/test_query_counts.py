@@ -39,6 +39,7 @@ def test_posting_takes_a_fixed_number_of_queries(
     monkeypatch, owner, talk_channel, django_assert_num_queries
 ):
     monkeypatch.setattr("channels_app.messages.actions.message_posted", Signal())
+    post_message(owner, talk_channel, "first")
     # Two of them open and close the transaction.
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(10):
         post_message(owner, talk_channel, "hello", client_id="a")

@@ -1,0 +1,134 @@
+"""What a person has not read: a cursor for each channel joined and for each thread followed.
+
+Counts are taken from the messages beyond a cursor, so nothing but a message that is still there
+to be read can keep a badge alight.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery
+
+from channels_app.accounts.models import Member
+from channels_app.live import hints
+from channels_app.messages.events import lock_channel
+from channels_app.messages.models import Message, ThreadFollower
+from channels_app.rooms.access import visible_channels
+from channels_app.rooms.models import Channel, ChannelMember
+
+# Counting stops here, so that a long absence costs no more than a short one.
+MAX_COUNT = 100
+
+
+@dataclass
+class Unread:
+    channel: int
+    read_seq: int
+    messages: int
+    mentioned: bool
+    muted: bool
+    # For each followed thread with news, by its root's id, how many replies.
+    threads: dict[int, int] = field(default_factory=dict)
+
+
+class _Count(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) AS counted)"
+    output_field = IntegerField()
+
+
+def _beyond_cursor(messages: QuerySet[Message]) -> _Count:
+    fresh = messages.filter(seq__gt=OuterRef("read_seq"), deleted_at=None)
+    return _Count(fresh.values("id")[:MAX_COUNT])
+
+
+def unread_of(member: Member) -> list[Unread]:
+    """One entry for each channel in the member's sidebar."""
+    timeline = Message.objects.filter(channel=OuterRef("channel"), thread=None)
+    places = ChannelMember.objects.filter(member=member, channel__archived_at=None)
+    by_channel = {
+        place.channel_id: Unread(
+            channel=place.channel_id,
+            read_seq=place.read_seq,
+            messages=place.news,
+            mentioned=place.news > 0 and place.mention_seq > place.read_seq,
+            muted=place.muted,
+        )
+        for place in places.annotate(news=_beyond_cursor(timeline)).order_by("channel")
+    }
+    followed = ThreadFollower.objects.filter(member=member, behind=True).annotate(
+        news=_beyond_cursor(Message.objects.filter(thread=OuterRef("root")))
+    )
+    for channel_id, root_id, count in followed.values_list("root__channel", "root", "news"):
+        if count and channel_id in by_channel:
+            by_channel[channel_id].threads[root_id] = count
+    return list(by_channel.values())
+
+
+@transaction.atomic
+def mark_read(
+    member: Member, channel: Channel, seq: int | None = None, thread: Message | None = None
+) -> None:
+    """Read the timeline or one thread up to `seq`; with neither given, all of the channel."""
+    # Under the lock, no reply can slip in between reading a thread and calling it read.
+    last_seq = lock_channel(channel.id, member).last_seq
+    upto = last_seq if seq is None else min(seq, last_seq)
+    followed = ThreadFollower.objects.filter(member=member, behind=True, read_seq__lt=upto)
+    if thread:
+        behind = thread.replies.filter(seq__gt=upto).exists()
+        moved = followed.filter(root=thread).update(read_seq=upto, behind=behind)
+    else:
+        place = ChannelMember.objects.filter(member=member, channel=channel, read_seq__lt=upto)
+        moved = place.update(read_seq=upto)
+        if seq is None:
+            moved += followed.filter(root__channel=channel).update(read_seq=upto, behind=False)
+    if moved:
+        hints.unread_changed(member.id)
+
+
+def note_post(message: Message, mentioned: Collection[int]) -> None:
+    """Writing is reading. It also joins the channel and follows the thread, as a mention does."""
+    author = message.author
+    involved = {*mentioned, author.id} if author.user_id else set(mentioned)
+    places = ChannelMember.objects.filter(channel_id=message.channel_id)
+    if newcomers := involved - set(
+        places.filter(member__in=involved).values_list("member", flat=True)
+    ):
+        _bring_in(message, newcomers)
+    if root := message.thread:
+        _note_reply(message, root, involved)
+        return
+    if author.user_id:
+        places.filter(member=author).update(read_seq=message.seq)
+    if mentioned:
+        places.filter(member__in=mentioned).update(mention_seq=message.seq)
+
+
+def _bring_in(message: Message, member_ids: set[int]) -> None:
+    # Whom a mention can name was settled before the lock was taken.
+    people = Member.objects.filter(id__in=member_ids)
+    ChannelMember.objects.bulk_create(
+        [
+            ChannelMember(channel_id=message.channel_id, member=each, read_seq=message.seq - 1)
+            for each in people
+            if visible_channels(each).filter(id=message.channel_id).exists()
+        ],
+        ignore_conflicts=True,
+    )
+    hints.access_changed(message.author.workspace_id)
+
+
+def _note_reply(reply: Message, root: Message, involved: set[int]) -> None:
+    starters = Member.objects.filter(Q(id=root.author_id) | Q(mentions=root)).exclude(user=None)
+    followers = involved | (set() if root.deleted_at else set(_ids(starters)))
+    ThreadFollower.objects.bulk_create(
+        [ThreadFollower(root=root, member_id=each, read_seq=reply.seq - 1) for each in followers],
+        ignore_conflicts=True,
+    )
+    root.followers.exclude(member=reply.author).update(behind=True)
+    if reply.author.user_id:
+        root.followers.filter(member=reply.author).update(read_seq=reply.seq, behind=False)
+
+
+def _ids(people: QuerySet[Member]) -> list[int]:
+    return list(people.values_list("id", flat=True))
