@@ -27,6 +27,7 @@ class Record:
 
     prompt: str = "Do the task."
     resume_prompt: str = "Go on."
+    in_prompt: list = field(default_factory=list)
     renewing: bool = True
     acknowledging: bool = True
     frames: list = field(default_factory=list)
@@ -47,7 +48,7 @@ class Record:
                 "type": "start",
                 "prompt": self.prompt,
                 "resume_prompt": self.resume_prompt,
-                "follow_ups": [],
+                "follow_ups": self.in_prompt,
             }
         if frame["type"] == "heartbeat" and self.renewing:
             return {"type": "renewed"}
@@ -75,6 +76,9 @@ class ControlPlane:
     def stop(self):
         self.thread.run(self._drop_everything())
         self.thread.close()
+
+    def follow_up(self, record, number, text):
+        self.thread.run(record.socket.send_json({"type": "follow_up", "id": number, "text": text}))
 
     async def _listen(self):
         app = web.Application(client_max_size=64_000_000)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.workers.control_plane import Record, eventually
-from workers.engines.base import LEFT_RUNNING
+from workers.engines.agent import LEFT_RUNNING
 from workers.engines.catalog import ENGINES
 from workers.scripted import Call, Calls, CutStream, HttpError, MalformedStream, Shell, Text
 
@@ -186,7 +186,15 @@ def test_huge_output_a_nul_and_korean_byte_by_byte(launch, engine):
     assert with_nul["output"] in ("ab", "a b")  # Claude Code puts a space in its place
 
 
-def test_background_commands_are_reported_and_hold_nothing_up(launch, engine):
+def test_a_slow_command_keeps_its_output_and_exit_code(launch):
+    """After three seconds Claude Code reports a command's end twice, in different words."""
+    run = launch("claude", Shell("echo slow; sleep 3.5"), Text("Done."))
+    run.finish()
+    [use] = run.record.events("tool")
+    assert (use["output"].strip(), use["exit_code"], use["failed"]) == ("slow", 0, False)
+
+
+def test_the_models_own_background_commands_are_stopped_after_a_warning(launch, engine, model):
     short = "until [ -e go ]; do sleep 0.05; done; exit 4"
     run = launch(
         engine,
@@ -199,6 +207,7 @@ def test_background_commands_are_reported_and_hold_nothing_up(launch, engine):
     assert (short, 4) in commands(run)
     left = run.record.events("tool")[-1]
     assert (left["command"], left["output"], left["failed"]) == ("sleep 600", LEFT_RUNNING, True)
+    assert model.requests[-1].prompt.count('Still running: "sleep 600"') == 1
 
 
 def test_nothing_left_by_an_earlier_run_is_loaded(launch, engine, model, folder, state):

@@ -20,7 +20,8 @@ ENVIRONMENT = {
     "HOME": HOME,
     "USER": "agent",
     "SHELL": "/bin/bash",
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "PATH": f"{STATE}/python/bin:/opt/axit/agent/bin:/usr/local/bin:/usr/bin:/bin",
+    "PYTHONUSERBASE": f"{STATE}/python",
     "LANG": "C.UTF-8",
 }
 

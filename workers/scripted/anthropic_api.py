@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -18,6 +19,9 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 
+# How Claude Code words a message that arrives while a tool runs.
+MID_TURN = re.compile(r"while you were working:\n(.*?)\n\nThis is how Claude Code", re.DOTALL)
+
 
 class Messages:
     name: Literal["anthropic", "openai"] = "anthropic"
@@ -31,10 +35,13 @@ class Messages:
                 match block["type"]:
                     case "text":
                         conversation.add_text(message["role"], block["text"])
+                        conversation.add_mid_turn(MID_TURN.findall(block["text"]))
                     case "tool_use":
                         conversation.calls_made += 1
                     case "tool_result":
-                        conversation.add_result(text_of(block.get("content", "")))
+                        result = text_of(block.get("content", ""))
+                        conversation.add_result(result)
+                        conversation.add_mid_turn(MID_TURN.findall(result))
         return conversation
 
     def response(self, request: ModelRequest, text: str, calls: Sequence[Call | Shell]) -> Json:

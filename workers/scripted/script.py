@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 Json = dict[str, Any]
 
+# The engines and the worker send notes of their own in the user's name.
+NOTES = ("<system-reminder>", "<environment_context>", "<task-notification>", "<turn_aborted>")
+
 
 @dataclass
 class Conversation:
@@ -19,10 +22,16 @@ class Conversation:
 
     def add_text(self, role: str, text: str) -> None:
         self.prompt_parts.append(text)
-        # The engines send notes of their own in the user's name.
-        if role == "user" and not text.startswith(("<system-reminder>", "<environment_context>")):
+        if role == "user" and not text.startswith(NOTES):
             self.user_texts.append(text)
             self.calls_made = 0
+
+    def add_mid_turn(self, texts: list[str]) -> None:
+        """The user's words, which the engine has wrapped in a text that is added already."""
+        for text in texts:
+            if not text.startswith(NOTES):
+                self.user_texts.append(text)
+                self.calls_made = 0
 
     def add_result(self, text: str) -> None:
         self.prompt_parts.append(text)

@@ -17,6 +17,7 @@ from workers.protocol import (
     SOCKET_PATH,
     VERSION,
     Boot,
+    FollowUp,
     Heartbeat,
     Hello,
     ServerFrame,
@@ -34,10 +35,18 @@ def _now() -> float:
 
 
 class Link:
-    def __init__(self, boot: Boot, outbox: Outbox, on_stop: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        boot: Boot,
+        outbox: Outbox,
+        on_stop: Callable[[], None],
+        on_follow_up: Callable[[FollowUp], None],
+    ) -> None:
         self._boot = boot
         self._outbox = outbox
         self._on_stop = on_stop
+        self._on_follow_up = on_follow_up
+        self._follow_ups_seen: set[int] = set()
         self._renewed_at = _now()
         self._renewals_asked: deque[float] = deque()
         self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
@@ -114,7 +123,11 @@ class Link:
             for unacknowledged in self._outbox.frames():
                 self.send(unacknowledged)
             if not self.start.done():
+                self._follow_ups_seen.update(frame["follow_ups"])
                 self.start.set_result(frame)
+        elif frame["type"] == "follow_up" and frame["id"] not in self._follow_ups_seen:
+            self._follow_ups_seen.add(frame["id"])
+            self._on_follow_up(frame)
         elif frame["type"] == "ack":
             self._outbox.acknowledge(frame)
         elif frame["type"] == "stop":

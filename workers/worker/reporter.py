@@ -14,6 +14,7 @@ from workers.protocol import (
     Activity,
     Answer,
     Called,
+    Delivered,
     Event,
     Said,
     Session,
@@ -67,6 +68,10 @@ class Reporter:
         use["command"] = fit(use["command"], MAX_COMMAND_CHARS)
         use["output"] = use["output"][-MAX_OUTPUT_CHARS:]
         await self._post(storable(use))
+
+    def delivered(self, follow_up: int) -> None:
+        # It does not wait for room, because the run could end meanwhile.
+        self._link.send(self._outbox.add(Delivered(kind="delivered", id=follow_up)).frame)
 
     async def call(self, tool: str, arguments: object) -> Answer:
         if not isinstance(arguments, dict):

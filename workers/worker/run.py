@@ -12,7 +12,7 @@ from workers.engines.claude.driver import Claude
 from workers.engines.codex.driver import Codex
 from workers.engines.process import EngineProcess, RunEnded
 from workers.engines.spawn import Child
-from workers.protocol import LOCK, Boot, Ending, Outcome
+from workers.protocol import LOCK, Boot, Ending, FollowUp, Outcome
 from workers.worker import limits
 from workers.worker.children import Children
 from workers.worker.forwarder import start_forwarder
@@ -33,6 +33,15 @@ def _outcome(ending: Ending, text: str) -> Outcome:
     return Outcome(kind="outcome", ending=ending, text=fit(text))
 
 
+async def _take_lock() -> None:
+    lock = os.open(LOCK, os.O_RDONLY)  # never closed: the lock goes when this process does
+    while True:
+        try:
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            await asyncio.sleep(WATCH_SECONDS)
+
+
 async def carry_out(boot: Boot, binary: str, child: Child) -> None:
     await Run(boot, binary).carry_out(child)
 
@@ -42,9 +51,10 @@ class Run:
         self._boot = boot
         self._binary = binary
         self._working: Engine | None = None
+        self._early_follow_ups: list[FollowUp] = []
         self._stop = asyncio.Event()
         self._outbox = Outbox()
-        self._link = Link(self._boot, self._outbox, on_stop=self._stop.set)
+        self._link = Link(self._boot, self._outbox, self._stop.set, self._pass_on)
         self._reporter = Reporter(self._outbox, self._link)
         self._children = Children(on_terminate=self._stop.set)
 
@@ -56,14 +66,15 @@ class Run:
         await self._say_farewell(outcome, linked)
 
     async def _lock_and_link(self) -> None:
-        lock = os.open(LOCK, os.O_RDONLY)  # never closed: the lock goes when this process does
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                await asyncio.sleep(WATCH_SECONDS)
+        if self._boot["writes"]:
+            await _take_lock()
         await self._link.keep_up()
+
+    def _pass_on(self, follow_up: FollowUp) -> None:
+        if self._working:
+            self._working.follow_up(storable(follow_up))
+        else:
+            self._early_follow_ups.append(follow_up)
 
     async def _first_ending(self, child: Child) -> Outcome:
         work = asyncio.create_task(self._work(child))
@@ -118,9 +129,12 @@ class Run:
         await engine.open()
         start = await self._link.start
         prompt = start["resume_prompt"] if boot["session"] else start["prompt"]
-        session = await engine.begin(storable(prompt))
+        session = await engine.begin(storable(prompt), start["follow_ups"])
         self._working = engine
-        await self._reporter.opened(session, rebuilt=rebuilt)
+        for follow_up in self._early_follow_ups:
+            self._pass_on(follow_up)
+        if session:
+            await self._reporter.opened(session, rebuilt=rebuilt)
         return engine
 
     async def _say_farewell(self, outcome: Outcome, linked: asyncio.Task[None]) -> None:

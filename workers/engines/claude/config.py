@@ -32,6 +32,7 @@ MODEL_VARIABLES = (
     "ANTHROPIC_DEFAULT_SONNET_MODEL",
     "ANTHROPIC_DEFAULT_HAIKU_MODEL",
     "CLAUDE_CODE_SUBAGENT_MODEL",
+    "CLAUDE_CODE_WEB_SEARCH_MODEL",
 )
 
 
@@ -41,10 +42,12 @@ def prepare(binary: str, boot: Boot) -> Command:
     write_config(instructions, boot["instructions"])
     # A server of the type "sdk" is reached over the engine's own input and output.
     servers = {"mcpServers": {MCP_SERVER: {"type": "sdk", "name": MCP_SERVER}}}
+    tools = f"{OWN_TOOLS},WebSearch" if boot["web_search"] else OWN_TOOLS
     argv = [
         binary,
         "--print",
         "--verbose",
+        "--include-partial-messages",  # they show when the model begins to answer
         "--input-format=stream-json",
         "--output-format=stream-json",
         "--permission-mode=bypassPermissions",
@@ -53,10 +56,12 @@ def prepare(binary: str, boot: Boot) -> Command:
         "--disable-slash-commands",
         "--system-prompt-snapshot=off",
         f"--mcp-config={json.dumps(servers)}",
-        f"--tools={OWN_TOOLS}",
+        f"--tools={tools}",
         f"--model={boot['model']}",
         f"--append-system-prompt-file={instructions}",
     ]
+    if boot["reasoning"]:
+        argv.append(f"--effort={boot['reasoning']}")
     if boot["session"]:
         argv.append(f"--resume={boot['session']}")
     environment = {

@@ -43,7 +43,6 @@ SETTINGS: dict[str, str | int | bool] = {
     "skills.include_instructions": False,
     "skills.bundled.enabled": False,
     "allow_login_shell": False,  # a login shell resets PATH
-    "web_search": "disabled",
     "agents.enabled": False,
     "tools.experimental_request_user_input.enabled": False,
     "check_for_update_on_startup": False,
@@ -56,7 +55,7 @@ SETTINGS: dict[str, str | int | bool] = {
 
 def prepare(binary: str, boot: Boot) -> Command:
     folder = make_config_folder("codex", conversations="sessions")
-    settings = dict(SETTINGS)
+    settings = SETTINGS | {"web_search": "live" if boot["web_search"] else "disabled"}
     if boot["context_tokens"]:
         settings["model_context_window"] = boot["context_tokens"]
     # These values are written alike in JSON and in TOML.

@@ -3,16 +3,25 @@
 import shlex
 from contextlib import suppress
 
-from workers.engines.base import METHOD_NOT_FOUND, SHELL, Engine, describe
-from workers.engines.process import Json, RunEnded
-from workers.protocol import FOLDER, VERSION
+from workers.engines import notes
+from workers.engines.agent import SHELL, WEB_SEARCH, Agent, Message
+from workers.engines.base import METHOD_NOT_FOUND, Listener, describe
+from workers.engines.process import EngineProcess, Json, RunEnded
+from workers.protocol import FOLDER, VERSION, Boot, FollowUp
+
+MODELS_OWN_ITEMS = ("reasoning", "agentMessage", "commandExecution", "dynamicToolCall", "webSearch")
 
 
-class Codex(Engine):
-    _requests = 0
-    _thread = ""
-    _turn = ""
-    _last_message = ""
+class Codex(Agent):
+    def __init__(self, process: EngineProcess, boot: Boot, listener: Listener) -> None:
+        super().__init__(process, boot, listener)
+        self._requests = 0
+        self._sent: set[int] = set()  # the requests that carry a message
+        self._held: list[Message] | None = None  # a list while a turn is being interrupted
+        self._calls = 0  # of our tools, not yet answered
+        self._thread = ""
+        self._turn = ""
+        self._last_message = ""
 
     async def open(self) -> None:
         client = {"name": "axit", "version": str(VERSION)}
@@ -34,25 +43,82 @@ class Codex(Engine):
             opened = await self._ask("thread/start", dynamicTools=tools, **settings)
         self._thread = opened["thread"]["id"]
 
-    async def begin(self, prompt: str) -> str:
-        text = [{"type": "text", "text": prompt}]
-        self._turn = (await self._ask("turn/start", threadId=self._thread, input=text))["turn"][
-            "id"
-        ]
+    async def begin(self, prompt: str, follow_ups: list[int]) -> str:
+        task = Message(prompt, follow_ups)
+        self._placed.append(task)
+        self._turn = (await self._ask("turn/start", **self._input(task)))["turn"]["id"]
         return self._thread
 
-    def interrupt(self) -> None:
+    def follow_up(self, follow_up: FollowUp) -> None:
+        self._await_foreground_commands()  # in code mode the message itself ends the wait for them
+        super().follow_up(follow_up)
+
+    def _send(self, message: Message) -> None:
+        if self._held is None:
+            self._sent.add(self._request("turn/start", **self._input(message)))
+        else:
+            self._held.append(message)
+
+    def _input(self, message: Message) -> Json:
+        return {
+            "threadId": self._thread,
+            "clientUserMessageId": message.id,
+            "input": [{"type": "text", "text": message.text}],
+            "effort": self.boot["reasoning"],
+        }
+
+    def _hurry(self) -> None:
+        """A command outlives its turn. A call of one of our tools would lose its answer."""
+        if self._turn and self._held is None and not self._calls and self._foreground_commands():
+            self._await_foreground_commands()
+            self._held = []
+            self._interrupt_turn()
+
+    def _await_foreground_commands(self) -> None:
+        for command in self._foreground_commands().values():
+            command.awaited = True
+
+    def _interrupt_turn(self) -> None:
         self._request("turn/interrupt", threadId=self._thread, turnId=self._turn)
 
     async def _await_report(self) -> str:
         while True:
             match await self._next():
-                case {"method": "turn/completed", "params": {"turn": {"status": "completed"}}}:
-                    return self._last_message
-                case {"method": "turn/completed", "params": {"turn": {"error": dict(error)}}}:
-                    raise RunEnded("model_error", error["message"] or "The model API refused.")
-                case {"method": "turn/completed", "params": {"turn": {"status": status}}}:
-                    raise RunEnded("engine_error", f"The turn ended as {status}.")
+                case {"method": "turn/completed", "params": {"turn": turn}}:
+                    if (report := self._on_turn_ended(turn)) is not None:
+                        return report
+                case {"method": "item/started", "params": {"item": {"type": "userMessage"}}}:
+                    # A message that came as the report was written goes on in the same turn.
+                    if self._placed and (report := self._last_message):
+                        self._last_message = ""
+                        return report
+                case {"id": answered, "error": {"message": reason}} if answered in self._sent:
+                    raise RunEnded("engine_error", f"turn/start: {reason}")
+
+    def _on_turn_ended(self, turn: Json) -> str | None:
+        """Its report, or None if it was interrupted to make way for a follow-up."""
+        report, held = self._last_message, self._held
+        self._turn, self._last_message, self._held = "", "", None
+        self._leave_foreground()
+        match turn:
+            case {"status": "completed"}:
+                self._on_model_answering()
+                for message in held or []:
+                    self._send(message)
+                return report
+            case {"status": "interrupted"} if held is not None and not self._stopping:
+                for message in self._waiting.values():  # an interruption drops them
+                    self._send(message)
+                if not self._waiting:
+                    self._tell(Message(notes.go_on()))
+                return None
+            case {"error": dict(error)}:
+                raise RunEnded("model_error", error["message"] or "The model API refused.")
+        raise RunEnded("engine_error", f"The turn ended as {turn['status']}.")
+
+    def _leave_foreground(self) -> None:
+        for running in self._running.values():
+            running.foreground = False
 
     async def _every_skill_off(self) -> list[Json]:
         """Even in an untrusted folder, `$name` in a request would load the skill of that name."""
@@ -78,9 +144,17 @@ class Codex(Engine):
         message = await self.process.receive()
         match message:
             case {"id": request_id, "method": "item/tool/call", "params": call}:
-                self._answer_aside(self._answer(request_id, call))
+                self._calls += 1
+                self._run_aside(self._answer(request_id, call))
             case {"id": request_id, "method": _}:
                 self.process.send({"id": request_id, "error": METHOD_NOT_FOUND})
+            case {"method": "turn/started", "params": {"turn": {"id": turn}}}:
+                self._turn = turn
+            case {"method": "thread/tokenUsage/updated"}:  # a model call and its tools are over
+                self._leave_foreground()
+            case {"method": "item/commandExecution/terminalInteraction", "params": polled}:
+                if running := self._running.get(polled["itemId"]):
+                    running.foreground = True
             case {"method": "item/started", "params": {"item": item}}:
                 self._on_started(item)
             case {"method": "item/completed", "params": {"item": item}}:
@@ -91,12 +165,18 @@ class Codex(Engine):
 
     async def _answer(self, request_id: int | str, call: Json) -> None:
         answer = await self.listener.call(call["tool"], call["arguments"])
+        self._calls -= 1
         content = [{"type": "inputText", "text": answer["text"]}]
         result = {"success": answer["ok"], "contentItems": content}
         self.process.send({"id": request_id, "result": result})
 
     def _on_started(self, item: Json) -> None:
+        if item["type"] in MODELS_OWN_ITEMS:
+            self._on_model_answering()
+            self._last_message = ""
         match item:
+            case {"type": "userMessage", "clientId": str(message_id)}:
+                self._on_placed(message_id)
             case {"type": "commandExecution", "command": command}:
                 self._tool_began(item["id"], SHELL, _as_written(command))
             case {"type": "fileChange", "changes": changes}:
@@ -107,8 +187,11 @@ class Codex(Engine):
     async def _on_completed(self, item: Json) -> None:
         match item:
             case {"type": "agentMessage", "text": text}:
-                self._last_message = text
+                self._last_message = "" if item.get("phase") == "commentary" else text
                 await self.listener.said(text)
+            case {"type": "webSearch", "id": call_id}:  # the query is known only now
+                self._tool_began(call_id, WEB_SEARCH, item.get("query") or "")
+                await self._tool_ended(call_id, "", failed=False)
             case {"id": call_id}:
                 await self._tool_ended(
                     call_id,
