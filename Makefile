@@ -12,9 +12,16 @@ run: install
 demo: install
 	$(BIN)/axit demo $(SERVE)
 
-install: .venv/installed
+install: .venv/installed .venv/installed-libraries
 
-test: .venv/installed-dev
+AXIT_WORKER_IMAGE ?= axit-worker
+.PHONY: worker-image
+worker-image:
+	docker build --file deploy/worker.Dockerfile --tag $(AXIT_WORKER_IMAGE) \
+		$(if $(BASE),--build-arg BASE=$(BASE)) \
+		--build-arg APT_PACKAGES="$(AXIT_APT_PACKAGES)" --build-arg PIP_PACKAGES="$(AXIT_PIP_PACKAGES)" .
+
+test: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
@@ -23,7 +30,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	AXIT_DATA_DIR=.venv/lint-data $(BIN)/mypy
 
-bench: .venv/installed-dev
+bench: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Gathers new strings into the Korean catalogues, and compiles them. Needs GNU gettext.
@@ -34,6 +41,8 @@ messages: install
 lock: .venv/bin/uv
 	$(BIN)/uv pip compile --quiet --universal --no-header --python-version 3.11 \
 		--extra dev pyproject.toml --output-file constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
+		workers/toolbox/libraries.in --output-file workers/toolbox/libraries.txt
 
 .venv/bin/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AXIT needs Python 3.11 or later.")'
@@ -47,3 +56,8 @@ lock: .venv/bin/uv
 .venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/uv
 	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch .venv/installed $@
+
+# The agent's libraries under bubblewrap. A sandbox cannot save bytecode, so it is compiled here.
+.venv/installed-libraries: workers/toolbox/libraries.txt | .venv/bin/uv
+	$(INSTALL) --compile-bytecode --target .venv/agent-libraries --requirements $<
+	@touch $@

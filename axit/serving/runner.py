@@ -7,7 +7,7 @@ from django.utils.crypto import salted_hmac
 
 from tickets.runs.runner import Runner
 from workers.launchers.base import Launcher
-from workers.launchers.bubblewrap import Bubblewrap
+from workers.launchers.choice import launcher_for
 
 
 def make_launcher(runner_name: str) -> Launcher:
@@ -16,7 +16,7 @@ def make_launcher(runner_name: str) -> Launcher:
     installation = salted_hmac("installation", f"{settings.DATA_DIR} {runner_name}").hexdigest()[
         :12
     ]
-    return Bubblewrap(installation)
+    return launcher_for(settings.LAUNCHER, installation, settings.WORKER_IMAGE)
 
 
 def make_runner(name: str) -> Runner:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from workers.engines.catalog import ENGINES
-from workers.launchers import mounts
+from workers.launchers import layout, mounts
 from workers.launchers.base import Exit, LaunchError, Sandbox
 from workers.launchers.diagnosis import diagnose
 from workers.launchers.host_process import HostProcess, with_last_argument
@@ -23,12 +23,11 @@ START_SECONDS = 30
 # There is no --die-with-parent: a run goes on while the server restarts.
 ISOLATION = [
     *("--unshare-all", "--unshare-user", "--disable-userns", "--as-pid-1", "--new-session"),
-    *("--uid", mounts.UID, "--gid", mounts.UID, "--cap-drop", "ALL"),
-    *("--hostname", mounts.HOSTNAME, "--chdir", "/"),
+    *("--uid", str(layout.UID), "--gid", str(layout.UID), "--cap-drop", "ALL"),
+    *("--hostname", layout.HOSTNAME, "--chdir", "/"),
 ]
 SEAL = ["--remount-ro", "/dev", "--remount-ro", "/"]
-# -P and -S keep the agent's files and the host's site-packages off the import path.
-PYTHON = [mounts.PYTHON, "-P", "-S", "-X", "utf8"]
+PYTHON = [mounts.PYTHON, *layout.PYTHON_OPTIONS]
 
 
 def find_binary() -> str:
@@ -104,7 +103,7 @@ class Bubblewrap:
         with ExitStack() as stack:
             files = {
                 path: stack.enter_context(_unnamed_file(text))
-                for path, text in mounts.OWN_FILES.items()
+                for path, text in layout.own_files(layout.UID, layout.UID).items()
             }
             info = stack.enter_context(_unnamed_file(""))
             argv = [self._binary, *ISOLATION, "--info-fd", str(info.fileno())]

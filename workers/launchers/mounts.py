@@ -7,17 +7,17 @@ from functools import cache
 from pathlib import Path
 
 from workers.engines.catalog import ENGINES, package_folder
-from workers.engines.spawn import HOME
 from workers.launchers.base import Sandbox
+from workers.launchers.layout import PACKAGES, SCRATCH_FOLDERS, scratch_bytes
+from workers.toolbox import LIBPYTHON, LIBRARIES
 
-UID = "1000"
-HOSTNAME = "axit"
+# `make install` fills this. It lies apart from the server's packages, which no sandbox sees.
+HOST_LIBRARIES = Path(sys.prefix) / "agent-libraries"
 
 PYTHON_HOME = "/opt/axit/python"
 PYTHON = f"{PYTHON_HOME}/bin/python3"
-PACKAGES = "/opt/axit/packages"
 ENGINE = "/opt/axit/engine"
-PYTHON_ENVIRONMENT = {"PYTHONPATH": PACKAGES, "LD_LIBRARY_PATH": f"{PYTHON_HOME}/lib"}
+PYTHON_ENVIRONMENT = {"PYTHONPATH": PACKAGES, "LD_LIBRARY_PATH": LIBPYTHON}
 
 # Not all of /usr: applications and their data are often kept in /usr/src or /usr/local.
 SYSTEM = [
@@ -35,17 +35,9 @@ CERTIFICATES = [
     *("/etc/ca-certificates", "/var/lib/ca-certificates"),
 ]
 
-OWN_FILES = {
-    "/etc/passwd": f"agent:x:{UID}:{UID}:Agent:{HOME}:/bin/bash\n",
-    "/etc/group": f"agent:x:{UID}:\n",
-    "/etc/hosts": f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n",
-}
-
-SCRATCH_FOLDERS = ("/tmp", "/dev/shm", HOME)
-
 
 def system() -> list[str]:
-    """The read-only system, the Python that runs AXIT, and the worker's code."""
+    """The read-only system, the Python that runs AXIT, the agent's libraries, the worker's code."""
     arguments = ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
     for path in SYSTEM + CERTIFICATES:
         if os.path.islink(path) and os.path.dirname(path) == "/":
@@ -56,6 +48,10 @@ def system() -> list[str]:
     arguments += ["--ro-bind", f"{sys.base_prefix}/bin/{version}", PYTHON]
     for name in {"lib", sys.platlibdir}:
         arguments += ["--ro-bind", f"{sys.base_prefix}/{name}", f"{PYTHON_HOME}/{name}"]
+    # A Python such as pyenv's seeks its own library where it was built.
+    for library in Path(sys.base_prefix, "lib").glob(f"lib{version}.so*"):
+        arguments += ["--ro-bind", str(library), f"{LIBPYTHON}/{library.name}"]
+    arguments += ["--ro-bind-try", str(HOST_LIBRARIES), LIBRARIES]
     for package in ("workers", "websockets"):
         arguments += ["--ro-bind", str(_compiled(package)), f"{PACKAGES}/{package}"]
     return arguments
@@ -67,10 +63,8 @@ def of_run(sandbox: Sandbox) -> list[str]:
         arguments += ["--bind" if writable else "--ro-bind", str(source), target]
     if engine := ENGINES.get(sandbox.boot["engine"]):
         arguments += ["--ro-bind", str(engine.package_folder), ENGINE]
-    # These folders live in memory, where the worker's watchdog does not see them.
-    size = sandbox.boot["memory_bytes"] // len(SCRATCH_FOLDERS)
     for folder in SCRATCH_FOLDERS:
-        arguments += ["--size", str(size), "--tmpfs", folder]
+        arguments += ["--size", str(scratch_bytes(sandbox.boot)), "--tmpfs", folder]
     return arguments
 
 
