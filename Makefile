@@ -3,8 +3,9 @@ PORT ?= 8000
 BIN := .venv/bin
 SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults
 
-.PHONY: run demo install test lint bench messages lock
+.PHONY: run demo install test test-postgresql lint bench messages lock
 
 run: install
 	$(BIN)/axit serve $(SERVE)
@@ -15,7 +16,6 @@ demo: install
 install: .venv/installed .venv/installed-libraries
 
 AXIT_WORKER_IMAGE ?= axit-worker
-.PHONY: worker-image
 worker-image:
 	docker build --file deploy/worker.Dockerfile --tag $(AXIT_WORKER_IMAGE) \
 		$(if $(BASE),--build-arg BASE=$(BASE)) \
@@ -23,6 +23,13 @@ worker-image:
 
 test: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+test: .venv/installed-dev
+	$(PYTEST) $(ARGS)
+
+# Again on throw-away PostgreSQL and Redis, less what has no database or brings its own.
+test-postgresql: .venv/installed-dev
+	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers --ignore tests/compose $(ARGS)
+.PHONY: worker-image
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -32,7 +32,7 @@ class Server:
         self.output_file = home / "server.log"
         self.process = None
         self.port = 0
-        self._database = own_database(self.data)
+        self._database = own_database()
         self.environment = {
             **{name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ},
             "AXIT_DATA_DIR": str(self.data),
