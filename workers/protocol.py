@@ -25,6 +25,8 @@ GATEWAY_PATH = "/gateway"
 # The door's egress proxy asks here, with the run's token and `?host=`, before every connection:
 # 204 lets it through, and the text of a 403 goes to the agent.
 EGRESS_PATH = "/egress"
+# A connection that opens with this, the token and a line feed is for the proxy itself.
+EGRESS_GREETING = b"EGRESS "
 
 BOOT_VARIABLE = "AXIT_BOOT"
 
@@ -38,7 +40,7 @@ MAX_FAREWELL_BYTES = 16_000_000
 # The server's close code for a run that may not go on. The worker stops everything and ends.
 REVOKED = 4001
 
-EngineName = Literal["claude", "codex"]
+EngineName = Literal["claude", "codex", "workflow"]
 
 
 def farewell_file(run_id: int) -> str:

@@ -108,7 +108,7 @@ def launch(tmp_path, launcher, model, plane, door, folder, state):
             "token": f"token-{run_id}",
             "epoch": 7,
             "engine": engine,
-            "model": ENGINES[engine].default_model,
+            "model": ENGINES[engine].default_model if engine in ENGINES else "",
             "context_tokens": None,
             "reasoning": None,
             "web_search": False,

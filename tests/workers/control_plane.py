@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ import aiohttp
 from aiohttp import web
 
 from workers.loop_thread import LoopThread
-from workers.protocol import GATEWAY_PATH, MAX_FRAME_BYTES, SOCKET_PATH
+from workers.protocol import EGRESS_PATH, GATEWAY_PATH, MAX_FRAME_BYTES, SOCKET_PATH
 
 
 def eventually(condition, seconds=30):
@@ -21,6 +22,11 @@ def eventually(condition, seconds=30):
     return value
 
 
+def hear_of_step(tool, arguments):
+    step = arguments.get("step")
+    return {"ok": step == 1, "text": f"Heard of step {step}."}
+
+
 @dataclass
 class Record:
     """What the control plane knows of one run, and how it treats it."""
@@ -28,6 +34,7 @@ class Record:
     prompt: str = "Do the task."
     resume_prompt: str = "Go on."
     in_prompt: list = field(default_factory=list)
+    tools: Callable = hear_of_step
     renewing: bool = True
     acknowledging: bool = True
     frames: list = field(default_factory=list)
@@ -56,8 +63,7 @@ class Record:
             event = self.stored.setdefault(frame["seq"], frame["event"])
             ack = {"type": "ack", "seq": frame["seq"]}
             if event["kind"] == "call":
-                step = event["arguments"].get("step")
-                ack["answer"] = {"ok": step == 1, "text": f"Heard of step {step}."}
+                ack["answer"] = self.tools(event["tool"], event["arguments"])
             return ack if self.acknowledging else None
         return None
 
@@ -68,6 +74,8 @@ class ControlPlane:
         self.records = defaultdict(Record)
         self.gateway_paths = set()
         self.port = 0
+        self.open_hosts = set()
+        self.asked = []
 
     def start(self):
         self.thread = LoopThread("control-plane")
@@ -83,6 +91,7 @@ class ControlPlane:
     async def _listen(self):
         app = web.Application(client_max_size=64_000_000)
         app.router.add_get(SOCKET_PATH, self._worker)
+        app.router.add_get(EGRESS_PATH, self._egress)
         app.router.add_route("*", GATEWAY_PATH + "{path:.*}", self._gateway)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
         await self._runner.setup()
@@ -102,6 +111,13 @@ class ControlPlane:
                 if socket is not record.deaf_socket and (answer := record.answer(message.json())):
                     await socket.send_json(answer)
         return socket
+
+    async def _egress(self, request):
+        host = request.query["host"]
+        self.asked.append((request.headers["Authorization"], host))
+        if host in self.open_hosts:
+            return web.Response(status=204)
+        return web.Response(status=403, text="The web is closed.\r\nX: 닫혀 있어요")
 
     async def _gateway(self, request):
         path = request.match_info["path"]

@@ -57,6 +57,51 @@ def test_a_whole_task(launch, engine, model, plane, folder, model_name):
     assert "Heard of step 9." in last.tool_results[-1]
     assert {request.model for request in model.requests} == {model_name}
     assert plane.gateway_paths == PATHS[engine]
+    assert plane.asked == []  # the engine itself never tries the web
+    assert [tool for tool in last.tools if "web" in tool.lower()] == []
+
+
+def test_the_reasoning_level_reaches_the_api_also_on_resuming(launch, engine, model):
+    first = launch(engine, reasoning="high")
+    first.finish()
+    launch(engine, reasoning="low", session=first.record.events("session")[0]["id"]).finish()
+    field = {"claude": "output_config", "codex": "reasoning"}[engine]
+    assert [request.body[field]["effort"] for request in model.requests] == ["high", "low"]
+
+
+def test_a_reader_needs_no_lock_and_cannot_write(launch, engine, folder):
+    (folder / "a.txt").write_text("read me")
+    run = launch(engine, Shell("cat a.txt"), Shell("touch b.txt"), Text("Done."), writes=False)
+    assert run.finish()["ending"] == "success"
+    read, wrote = run.record.events("tool")
+    assert (read["output"], read["exit_code"]) == ("read me", 0)
+    assert "Read-only file system" in wrote["output"]
+
+
+def test_claude_searches_in_a_side_call_to_the_same_model(launch, model):
+    search = Call("WebSearch", {"query": "tide tables"})
+    model.script = lambda request: search if len(model.requests) == 1 else Text("Done.")
+    run = launch("claude", web_search=True)
+    run.finish()
+    _, side, _ = model.requests
+    assert [tool["type"] for tool in side.body["tools"]] == ["web_search_20250305"]
+    assert side.model == ENGINES["claude"].default_model
+    assert commands(run) == [("tide tables", None)]
+
+
+def test_codex_searches_through_an_endpoint_of_its_own(launch, model, plane):
+    search = Call("web__run", {"search_query": [{"q": "tide tables"}]})
+    run = launch("codex", search, Text("Done."), web_search=True)
+    run.finish()
+    assert plane.gateway_paths == PATHS["codex"] | {"POST /v1/alpha/search"}
+    assert [body["model"] for body in model.searches] == [ENGINES["codex"].default_model]
+    assert "finds nothing" in model.requests[-1].tool_results[0]
+    assert commands(run) == [("tide tables", None)]
+
+
+def test_codex_gives_its_older_models_the_hosted_search(launch, model):
+    launch("codex", web_search=True, model="gpt-5.5").finish()
+    assert "web_search" in [tool["type"] for tool in model.requests[0].body["tools"]]
 
 
 @pytest.mark.parametrize(

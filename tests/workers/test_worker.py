@@ -3,6 +3,7 @@
 import fcntl
 import os
 import signal
+import socket
 import threading
 import time
 
@@ -82,6 +83,17 @@ def test_a_connection_that_goes_quiet_is_replaced_in_time(launch, folder):
     eventually(lambda: len(run.record.frames_of("hello")) == 2)
     (folder / "go").touch()
     assert run.finish()["ending"] == "success"
+
+
+def test_a_server_that_accepts_and_never_answers_is_left_in_time(launch, door):
+    real = door.upstream
+    with socket.create_server(("127.0.0.1", 0)) as frozen:
+        frozen.settimeout(30)
+        door.upstream = frozen.getsockname()
+        run = launch("claude", give_up_seconds=6)
+        with frozen.accept()[0]:
+            door.upstream = real
+            assert run.finish()["ending"] == "success"
 
 
 def test_the_farewell_holds_what_was_never_acknowledged(launch):

@@ -1,15 +1,24 @@
-"""A unix socket, relayed to the server's inside port."""
+"""A unix socket, relayed to the server's inside port or served by the egress proxy."""
 
 import asyncio
 import os
+import re
+import resource
 from contextlib import closing, suppress
 from pathlib import Path
 
+from workers.door.dialing import SERVER_CONNECT_SECONDS, connect, servers
+from workers.door.egress import Egress
 from workers.loop_thread import LoopThread
-from workers.protocol import DOOR_SOCKET
-from workers.relay import relay
+from workers.protocol import DOOR_SOCKET, EGRESS_GREETING
+from workers.relay import Connection, relay
 
 BACKLOG = 1024
+MAX_CONNECTIONS = 4096
+FIRST_LINE_SECONDS = 30
+
+GREETING = re.compile(re.escape(EGRESS_GREETING) + rb"([!-~]+)\n")
+BROKEN = (OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError)
 
 
 class Door:
@@ -18,8 +27,11 @@ class Door:
     def __init__(self, folder: Path, upstream: tuple[str, int]) -> None:
         self.folder = folder
         self.upstream = upstream
+        self.egress = Egress(upstream)
+        self._open = 0
 
     def start(self) -> None:
+        _allow_open_files(4 * MAX_CONNECTIONS)
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder_descriptor = os.open(self.folder, os.O_PATH)
         self._thread = LoopThread("door")
@@ -39,6 +51,27 @@ class Door:
         self._server.close()
 
     async def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        # While the server is away the connection just closes, and the worker dials again.
-        with closing(writer), suppress(OSError, asyncio.CancelledError):
-            await relay((reader, writer), await asyncio.open_connection(*self.upstream))
+        self._open += 1
+        try:
+            # While the server is away the connection just closes, and the worker dials again.
+            with closing(writer), suppress(*BROKEN, asyncio.CancelledError):
+                if self._open <= MAX_CONNECTIONS:
+                    await self._route((reader, writer))
+        finally:
+            self._open -= 1
+
+    async def _route(self, client: Connection) -> None:
+        async with asyncio.timeout(FIRST_LINE_SECONDS):
+            line = await client[0].readuntil(b"\n")
+        if greeting := GREETING.fullmatch(line):
+            await self.egress.serve(greeting[1].decode(), client)
+        else:
+            server = await connect(await servers(self.upstream), SERVER_CONNECT_SECONDS)
+            server[1].write(line)
+            await relay(client, server)
+
+
+def _allow_open_files(count: int) -> None:
+    """The usual limit of 1024 would be reached long before the door's own."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))

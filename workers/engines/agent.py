@@ -74,13 +74,18 @@ class Agent(Engine):
     async def finish(self) -> str:
         earlier: list[str] = []
         report = await self._await_report()
-        while not self._stopping and self._goes_on():
-            # Each note asks for the whole report again. A follow-up may get only its own answer.
-            if self._follow_up_comes_next():
-                earlier.append(report)
-            reminder = asyncio.get_running_loop().call_later(LONG_WAIT_SECONDS, self._remind)
-            report = await self._await_report()
-            reminder.cancel()
+        while not self._stopping:
+            if self._waiting or self._placed or self._awaited():
+                # A note asks for the whole report again. A follow-up may get only its own answer.
+                if self._follow_up_comes_next():
+                    earlier.append(report)
+                reminder = asyncio.get_running_loop().call_later(LONG_WAIT_SECONDS, self._remind)
+                report = await self._await_report()
+                reminder.cancel()
+            elif self._warn_of_leftovers():
+                report = (await self._await_report()).strip() or report
+            else:
+                break
         for call_id in list(self._running):
             await self._report_use(self._running.pop(call_id), LEFT_RUNNING, True, None)
         if not report.strip():
@@ -88,9 +93,7 @@ class Agent(Engine):
         kept = [each for each in dict.fromkeys(earlier) if each.strip() not in report]
         return "\n\n".join([*kept, report])
 
-    def _goes_on(self) -> bool:
-        if self._waiting or self._placed or self._awaited():
-            return True
+    def _warn_of_leftovers(self) -> bool:
         left = [each for each in self._running.values() if not each.mentioned]
         for each in left:
             each.mentioned = True

@@ -9,6 +9,8 @@ from workers.protocol import FOLDER, GATEWAY_PATH, STATE
 
 HOME = "/home/agent"
 FORWARDER = ("127.0.0.1", 19473)
+PROXY = ("127.0.0.1", 19474)
+PROXY_URL = f"http://{PROXY[0]}:{PROXY[1]}"
 GATEWAY_URL = f"http://{FORWARDER[0]}:{FORWARDER[1]}{GATEWAY_PATH}"
 
 # The control plane waits and tries again itself, and shows that it does.
@@ -23,6 +25,10 @@ ENVIRONMENT = {
     "PATH": f"{STATE}/python/bin:/opt/axit/agent/bin:/usr/local/bin:/usr/bin:/bin",
     "PYTHONUSERBASE": f"{STATE}/python",
     "LANG": "C.UTF-8",
+    # Programs disagree on the letter case.
+    **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), PROXY_URL),
+    **dict.fromkeys(("NO_PROXY", "no_proxy"), "localhost,127.0.0.1,::1,0.0.0.0"),
+    "NODE_USE_ENV_PROXY": "1",
 }
 
 

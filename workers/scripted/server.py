@@ -31,6 +31,7 @@ from workers.scripted.wire import Api, count_tokens
 logger = logging.getLogger(__name__)
 
 MAX_REQUEST_BYTES = 64_000_000
+NOTHING_FOUND = "The scripted search finds nothing."
 NOT_JSON = b'{"type": <not json'
 
 
@@ -43,6 +44,7 @@ class ScriptedModel:
         self.script = script
         self.key = key
         self.requests: list[ModelRequest] = []
+        self.searches: list[Json] = []
 
     def __enter__(self) -> Self:
         self._thread = LoopThread("scripted-model")
@@ -58,6 +60,7 @@ class ScriptedModel:
         app.router.add_post("/v1/messages", partial(self._answer, Messages()))
         app.router.add_post("/v1/messages/count_tokens", self._count)
         app.router.add_post("/v1/responses", partial(self._answer, Responses()))
+        app.router.add_post("/v1/alpha/search", self._search)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -73,6 +76,13 @@ class ScriptedModel:
             return _refuse(api, HttpError(401, api.wrong_key))
         prompt = api.read(await http.json()).prompt_parts
         return web.json_response({"input_tokens": count_tokens(prompt)})
+
+    async def _search(self, http: web.Request) -> web.Response:
+        api = Responses()
+        if not self._admits(http):
+            return _refuse(api, HttpError(401, api.wrong_key))
+        self.searches.append(await http.json())
+        return web.json_response({"output": NOTHING_FOUND})
 
     async def _answer(self, api: Api, http: web.Request) -> web.StreamResponse:
         if not self._admits(http):

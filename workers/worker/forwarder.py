@@ -1,14 +1,16 @@
-"""Gives the engine a loopback address for the door."""
+"""Gives the sandbox loopback addresses for the door: one for the gateway, one for the proxy."""
 
 import asyncio
 from contextlib import closing, suppress
+from functools import partial
 
-from workers.engines.spawn import FORWARDER
+from workers.engines.spawn import FORWARDER, PROXY
+from workers.protocol import EGRESS_GREETING
 from workers.relay import Connection, relay
 from workers.worker.link import DOOR_PATH, REDIAL_SECONDS
 
 
-async def start_forwarder(server_up: asyncio.Event) -> asyncio.Server:
+async def start_forwarder(server_up: asyncio.Event, token: str) -> None:
     """While the server is away new connections are held, so the engine spends no retries."""
 
     async def dial() -> Connection:
@@ -18,8 +20,13 @@ async def start_forwarder(server_up: asyncio.Event) -> asyncio.Server:
                 return await asyncio.open_unix_connection(DOOR_PATH)
             await asyncio.sleep(REDIAL_SECONDS)
 
-    async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def forward(
+        greeting: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         with closing(writer), suppress(asyncio.CancelledError):
-            await relay((reader, writer), await dial())
+            door = await dial()
+            door[1].write(greeting)
+            await relay((reader, writer), door)
 
-    return await asyncio.start_server(forward, *FORWARDER)
+    await asyncio.start_server(partial(forward, b""), *FORWARDER)
+    await asyncio.start_server(partial(forward, EGRESS_GREETING + f"{token}\n".encode()), *PROXY)

@@ -27,6 +27,7 @@ from workers.worker.outbox import Outbox, encode
 
 DOOR_PATH = f"{DOOR}/{DOOR_SOCKET}"
 REDIAL_SECONDS = 0.25
+ANSWER_SECONDS = 5
 
 
 def _now() -> float:
@@ -76,12 +77,14 @@ class Link:
             await asyncio.sleep(REDIAL_SECONDS)
 
     async def _converse(self) -> None:
-        # A connection can die without closing. This leaves time to make another.
-        patience = (self._boot["heartbeat_seconds"] + self._boot["give_up_seconds"]) / 2
+        # A server can freeze, and a connection can die without closing. This leaves time for more.
+        beat = self._boot["heartbeat_seconds"]
+        grace = min(ANSWER_SECONDS, (self._boot["give_up_seconds"] - beat) / 3)
         socket = await unix_connect(
             DOOR_PATH,
             f"ws://localhost{SOCKET_PATH}",
             additional_headers={"Authorization": f"Bearer {self._boot['token']}"},
+            open_timeout=grace,
             compression=None,
             ping_interval=None,
             max_size=None,
@@ -92,7 +95,7 @@ class Link:
         tasks = [asyncio.create_task(self._write(socket)), asyncio.create_task(self._beat())]
         try:
             while True:
-                async with asyncio.timeout(patience):
+                async with asyncio.timeout(beat + grace if self.up.is_set() else grace):
                     self._receive(json.loads(await socket.recv()))
         finally:
             self.up.clear()

@@ -12,6 +12,7 @@ from workers.engines.claude.driver import Claude
 from workers.engines.codex.driver import Codex
 from workers.engines.process import EngineProcess, RunEnded
 from workers.engines.spawn import Child
+from workers.engines.workflow.driver import Workflow
 from workers.protocol import LOCK, Boot, Ending, FollowUp, Outcome
 from workers.worker import limits
 from workers.worker.children import Children
@@ -21,7 +22,7 @@ from workers.worker.link import Link
 from workers.worker.outbox import Outbox
 from workers.worker.reporter import Reporter, fit, storable
 
-DRIVERS: dict[str, type[Engine]] = {"claude": Claude, "codex": Codex}
+DRIVERS: dict[str, type[Engine]] = {"claude": Claude, "codex": Codex, "workflow": Workflow}
 
 WATCH_SECONDS = 0.1
 INTERRUPT_GRACE_SECONDS = 0.5
@@ -60,7 +61,7 @@ class Run:
 
     async def carry_out(self, child: Child) -> None:
         linked = asyncio.create_task(self._lock_and_link())
-        await start_forwarder(self._link.up)
+        await start_forwarder(self._link.up, self._boot["token"])
         outcome = await self._first_ending(child)
         await self._children.end_all()
         await self._say_farewell(outcome, linked)

@@ -37,6 +37,8 @@ SETTINGS: dict[str, str | int | bool] = {
     "model_providers.axit.request_max_retries": 0,  # these would multiply the stream's retries
     "model_providers.axit.stream_max_retries": API_RETRIES,
     "model_providers.axit.stream_idle_timeout_ms": API_PATIENCE_MS,
+    # Its newest models search through /v1/alpha/search, and without this not at all.
+    "model_providers.axit.supports_standalone_web_search": True,
     "approval_policy": "never",
     "sandbox_mode": "danger-full-access",  # it is in a sandbox already
     f'projects."{FOLDER}".trust_level': "untrusted",  # or it would obey the folder's config
