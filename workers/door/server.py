@@ -45,7 +45,9 @@ class Door:
     async def _listen(self) -> asyncio.Server:
         # A socket's path may have 107 bytes at most. Through the folder's descriptor it is short.
         path = f"/proc/self/fd/{self._folder_descriptor}/{DOOR_SOCKET}"
-        return await asyncio.start_unix_server(self._admit, path, backlog=BACKLOG)
+        server = await asyncio.start_unix_server(self._admit, path, backlog=BACKLOG)
+        os.chmod(path, 0o666)  # a container's user may not be ours; the folder keeps others out
+        return server
 
     async def _stop_listening(self) -> None:
         self._server.close()

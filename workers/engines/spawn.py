@@ -5,6 +5,7 @@ import signal
 from contextlib import suppress
 from typing import NamedTuple
 
+from workers import toolbox
 from workers.protocol import FOLDER, GATEWAY_PATH, STATE
 
 HOME = "/home/agent"
@@ -22,8 +23,7 @@ ENVIRONMENT = {
     "HOME": HOME,
     "USER": "agent",
     "SHELL": "/bin/bash",
-    "PATH": f"{STATE}/python/bin:/opt/axit/agent/bin:/usr/local/bin:/usr/bin:/bin",
-    "PYTHONUSERBASE": f"{STATE}/python",
+    **toolbox.ENVIRONMENT,
     "LANG": "C.UTF-8",
     # Programs disagree on the letter case.
     **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), PROXY_URL),

@@ -4,6 +4,8 @@ import json
 import os
 import sys
 
+from workers import toolbox
+from workers.engines.spawn import HOME
 from workers.protocol import BOOT_VARIABLE, Boot
 from workers.worker import init
 from workers.worker.ignition import start_engine
@@ -16,6 +18,7 @@ def main() -> None:
     child = start_engine(binary, boot)
     print("started", flush=True)  # a launcher waits for this line
     init.forbid_tracing()
+    toolbox.lay_out(HOME)
 
     # These imports take about as long as the engine's start, so the two run side by side.
     import asyncio

@@ -20,8 +20,10 @@ def take_charge() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_BLOCK, AWAITED_SIGNALS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError):  # the host's own limit is lower
-        resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
+    # Docker would count all containers of this user together. Its launcher sets a limit instead.
+    if not os.path.exists("/.dockerenv"):
+        with suppress(ValueError):  # the host's own limit is lower
+            resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
 
 
 def forbid_tracing() -> None:
