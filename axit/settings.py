@@ -10,6 +10,7 @@ from csp.constants import NONE, SELF
 
 from axit import environment as env
 from axit.secrets import lasting_secret
+from channels_app.accounts.oidc_settings import oidc_providers
 
 django_stubs_ext.monkeypatch()
 
@@ -24,6 +25,7 @@ try:
     DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     SECRET_KEY = lasting_secret(DATA_DIR / "secrets/django")
     ENCRYPTION_KEY = lasting_secret(DATA_DIR / "secrets/encryption")
+    VAPID_SECRET = lasting_secret(DATA_DIR / "secrets/vapid")
 except OSError as error:
     sys.exit(f"AXIT_DATA_DIR must be a folder that this user can write: {error}")
 
@@ -106,6 +108,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "drf_spectacular",
     "lucide",
@@ -122,6 +128,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "channels_app.accounts.middleware.member_language",
+    "channels_app.accounts.middleware.keep_workspace",
+    "allauth.account.middleware.AccountMiddleware",
     "axit.operations.first_visit.ask_for_setup",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -141,6 +149,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "channels_app.shell.context",
+                "channels_app.accounts.context.context",
                 "tickets.web.notices.context",
             ],
         },
@@ -167,6 +176,26 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
 ]
 
+OIDC_ISSUER = env.text("AXIT_OIDC_ISSUER").rstrip("/")
+OIDC_NAME = env.text("AXIT_OIDC_NAME", "SSO")
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+SOCIALACCOUNT_ADAPTER = "channels_app.accounts.oidc.Adapter"
+SOCIALACCOUNT_PROVIDERS = oidc_providers(
+    OIDC_ISSUER, env.text("AXIT_OIDC_CLIENT_ID"), env.text("AXIT_OIDC_CLIENT_SECRET")
+)
+
+# A browser names the address that its pushes go to, so only these origins are believed.
+PUSH_SERVICES = env.words(
+    "AXIT_PUSH_SERVICES",
+    [
+        "https://fcm.googleapis.com",
+        "https://jmt17.google.com",
+        "https://*.push.apple.com",
+        "https://*.push.services.mozilla.com",
+        "https://*.notify.windows.com",
+    ],
+)
+
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ko", "한국어")]
 TIME_ZONE = "UTC"
@@ -184,9 +213,18 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "channels_app.api.errors.answer_error",
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "channels_app.api.schema.Schema",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "AXIT", "VERSION": "1"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "AXIT",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    # Choices stay with their fields, so that two fields called `kind` or `state` cannot collide.
+    "POSTPROCESSING_HOOKS": [],
+}
 
 LOGGING = {
     "version": 1,

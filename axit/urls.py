@@ -1,15 +1,17 @@
 from django.urls import include, path
-from drf_spectacular.views import SpectacularJSONAPIView
 
 from axit.operations import first_visit, health
 from tickets.web import urls as tickets
 
 urlpatterns = [
     path("", include("channels_app.urls")),
+    path("", include("channels_app.accounts.urls")),
+    path("", include("channels_app.search.urls")),
+    path("", include("channels_app.push.urls")),
+    path("", include("channels_app.api.urls")),
     path("", include(tickets.pages)),
     path("api/v1/", include("channels_app.api_urls")),
     path("api/v1/", include(tickets.rest)),
-    path("api/v1/schema/", SpectacularJSONAPIView.as_view()),
     path("setup/<token>/", first_visit.setup, name="setup"),
     path("demo/<token>/", first_visit.enter_demo, name="enter_demo"),
     path("healthz", health.healthz, name="healthz"),

@@ -1,12 +1,9 @@
 from django.urls import path
 
-from channels_app.accounts.api import Members, Tokens
 from channels_app.messages.api import Events, Messages
 from channels_app.rooms.api import ChannelMembers, Channels, OneChannel
 
 urlpatterns = [
-    path("auth/token/", Tokens.as_view()),
-    path("members/", Members.as_view()),
     path("channels/", Channels.as_view()),
     path("channels/<int:channel_id>/", OneChannel.as_view()),
     path("channels/<int:channel_id>/members/", ChannelMembers.as_view()),

@@ -1,6 +1,5 @@
 from django.urls import path
 
-from channels_app.accounts import views as accounts
 from channels_app.messages import views as messages
 from channels_app.rooms import views as rooms
 
@@ -9,10 +8,6 @@ _thread = f"{_channel}threads/<int:root_id>/"
 
 urlpatterns = [
     path("", rooms.home, name="home"),
-    path("sign-in/", accounts.sign_in, name="sign_in"),
-    path("sign-out/", accounts.sign_out, name="sign_out"),
-    path("language/", accounts.switch_language, name="switch_language"),
-    path("members/", accounts.members, name="members"),
     path("mentions/", messages.draft_mentions, name="draft_mentions"),
     path("messages/<int:message_id>/", messages.permalink, name="message"),
     path("channels/new/", rooms.new_channel, name="new_channel"),

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from django.db.models.functions import Now
 
+from channels_app.push import outbox
 from tickets.judges import supervisor
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import JOBS
@@ -27,6 +28,7 @@ def sweep() -> None:
     due = Ticket.objects.filter(state__in=JOBS, due_at__lte=Now())
     for ticket_id, state in due.values_list("id", "state"):
         wake_job(JOBS[state], ticket_id)
+    outbox.wake_due()
 
 
 def take_over_jobs() -> None:

@@ -1,30 +1,48 @@
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member, User
+from channels_app.accounts.whereabouts import likely_workspaces
 
 
 def agent_of(workspace_id: int) -> Member:
     return Member.objects.get(workspace_id=workspace_id, user=None)
 
 
+def memberships_of(user: User | AnonymousUser) -> QuerySet[Member]:
+    if not isinstance(user, User):
+        return Member.objects.none()
+    return Member.objects.filter(user=user, is_active=True).order_by("id")
+
+
 def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | None:
     """The user's membership of the workspace with that id; with none named, their first."""
-    if not isinstance(user, User):
-        return None
-    for member in Member.objects.filter(user=user, is_active=True).order_by("id"):
+    for member in memberships_of(user):
         if not workspace or workspace == str(member.workspace_id):
             return member
     return None
 
 
+def memberships_in(request: HttpRequest) -> list[Member]:
+    """Looked up once per request, however many layers ask. The one it is about comes first."""
+    if "_memberships" not in vars(request):
+        found = {str(each.workspace_id): each for each in memberships_of(request.user)}
+        if named := request.GET.get("workspace"):
+            first = found.pop(named, None)
+            vars(request)["_memberships"] = [first, *found.values()] if first else []
+        else:
+            likely = likely_workspaces(request) if len(found) > 1 else []
+            preferred = [found.pop(each) for each in likely if each in found]
+            vars(request)["_memberships"] = [*preferred, *found.values()]
+    memberships: list[Member] = vars(request)["_memberships"]
+    return memberships
+
+
 def member_of(request: HttpRequest) -> Member | None:
-    """Looked up once per request, however many layers ask."""
-    if "_member" not in vars(request):
-        vars(request)["_member"] = find_member(request.user, request.GET.get("workspace"))
-    member: Member | None = vars(request)["_member"]
-    return member
+    return next(iter(memberships_in(request)), None)
 
 
 def access_member(request: HttpRequest) -> Member:
@@ -33,8 +51,19 @@ def access_member(request: HttpRequest) -> Member:
     raise Http404
 
 
-def visible_members(member: Member) -> QuerySet[Member]:
-    """A guest sees the agent and those who were added to the same channels."""
+def access_user(request: HttpRequest) -> User:
+    if isinstance(request.user, User):
+        return request.user
+    raise Http404
+
+
+def require_admin(actor: Member) -> None:
+    if not (actor.is_admin and actor.is_active):
+        raise PermissionDenied(_("Only an admin can do this. Ask one to do it."))
+
+
+def known_members(member: Member) -> QuerySet[Member]:
+    """Deactivated ones too. A guest knows the agent and those added to the same channels."""
     everyone = Member.objects.filter(workspace_id=member.workspace_id)
     if not member.is_guest:
         return everyone
@@ -44,6 +73,10 @@ def visible_members(member: Member) -> QuerySet[Member]:
         | everyone.filter(id=member.id)
         | everyone.filter(user=None)
     )
+
+
+def visible_members(member: Member) -> QuerySet[Member]:
+    return known_members(member).filter(is_active=True)
 
 
 def access_colleague(member: Member, member_id: int) -> Member:

@@ -1,37 +1,30 @@
-from django import forms
-from django.utils.translation import gettext_lazy as _
+from collections.abc import Collection
+from typing import Any
 
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from channels_app.accounts.actions import time_zones
+from channels_app.accounts.invites import DEFAULT_DAYS
 from channels_app.accounts.models import Member
 from channels_app.forms import ActionForm
+from channels_app.rooms.models import Channel
 
 
-class SignInForm(ActionForm):
-    username = forms.CharField(
-        label=_("Username"),
-        widget=forms.TextInput(
-            {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
-        ),
-    )
-    password = forms.CharField(
-        label=_("Password"),
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
+def _username(help_text: StrOrPromise = "", **attributes: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": "username", "autocapitalize": "none", **attributes})
+    return forms.CharField(label=_("Username"), help_text=help_text, widget=widget)
 
 
-class MemberForm(ActionForm):
-    name = forms.CharField(label=_("Name"), required=False)
-    username = forms.CharField(
-        label=_("Username"),
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
-    )
-    password = forms.CharField(
-        label=_("Password"),
-        help_text=_("At least 8 characters. Tell it to them yourself: no mail is sent."),
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
-    role = forms.ChoiceField(
+def _password(label: StrOrPromise, which: str, help_text: StrOrPromise = "") -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": f"{which}-password"})
+    return forms.CharField(label=label, help_text=help_text, strip=False, widget=widget)
+
+
+def _role() -> forms.ChoiceField:
+    return forms.ChoiceField(
         label=_("Role"),
         help_text=_(
             "Members can give the agent work. Admins also manage people and settings. "
@@ -39,5 +32,99 @@ class MemberForm(ActionForm):
         ),
         choices=Member.Role.choices,
         initial=Member.Role.MEMBER,
+        widget=forms.RadioSelect,
+    )
+
+
+def time_zone_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=_("Time zone"),
+        choices=lambda: [("", "—"), *((each, each.replace("_", " ")) for each in time_zones())],
+        required=False,
+    )
+
+
+class SignInForm(ActionForm):
+    username = _username(autofocus=True)
+    password = _password(_("Password"), "current")
+
+
+class SignUpForm(ActionForm):
+    name = forms.CharField(label=_("Name"), widget=forms.TextInput({"autocomplete": "name"}))
+    username = _username(_("For signing in and for mentions. No spaces."))
+    password = _password(_("Password"), "new", _("At least 8 characters."))
+
+
+class NewPasswordForm(ActionForm):
+    password = _password(_("New password"), "new", _("At least 8 characters."))
+
+
+class PasswordForm(NewPasswordForm):
+    current_password = _password(_("Current password"), "current")
+    field_order = ["current_password"]
+
+
+class MemberForm(ActionForm):
+    name = forms.CharField(label=_("Name"), required=False)
+    username = _username(autocomplete="off")
+    password = _password(
+        _("Password"), "new", _("At least 8 characters. Tell it to them yourself: no mail is sent.")
+    )
+    role = _role()
+
+
+class StandingForm(ActionForm):
+    role = _role()
+    is_active = forms.NullBooleanField(widget=forms.HiddenInput)
+
+
+class InviteForm(ActionForm):
+    role = _role()
+    channels = forms.TypedMultipleChoiceField(
+        label=_("Add them to these channels"),
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    days = forms.TypedChoiceField(
+        label=_("The link works for"),
+        coerce=int,
+        choices=[(1, _("A day")), (7, _("A week")), (30, _("A month"))],
+        initial=DEFAULT_DAYS,
+        widget=forms.RadioSelect,
+    )
+
+    def __init__(self, data: Any, channels: Collection[Channel]) -> None:
+        super().__init__(data)
+        if choices := [(each.id, each.name) for each in channels]:
+            self.fields["channels"].choices = choices  # type: ignore[attr-defined]
+            self.initial["channels"] = [each.id for each in channels if not each.private]
+        else:
+            del self.fields["channels"]
+
+
+class ProfileForm(ActionForm):
+    name = forms.CharField(label=_("Name"), required=False)
+    title = forms.CharField(
+        label=_("What you do"), help_text=_("Shown beside your name in lists."), required=False
+    )
+    language = forms.ChoiceField(
+        label=_("Language"),
+        choices=[("", _("As the workspace")), *settings.LANGUAGES],
+        required=False,
+    )
+    time_zone = time_zone_field()
+
+
+class TokenForm(ActionForm):
+    name = forms.CharField(label=_("What will use it?"))
+
+
+class WorkspaceForm(ActionForm):
+    name = forms.CharField(label=_("Workspace name"))
+    language = forms.ChoiceField(
+        label=_("Language"),
+        help_text=_("For everyone who has not chosen their own."),
+        choices=settings.LANGUAGES,
         widget=forms.RadioSelect,
     )

@@ -105,6 +105,10 @@ class Member(models.Model):
         return (self.user and self.user.name) or self.username
 
     @property
+    def title(self) -> str:
+        return self.user.title if self.user else ""
+
+    @property
     def language(self) -> str:
         return (self.user and self.user.language) or self.workspace.language
 

@@ -1,0 +1,30 @@
+"""Links that are meant for someone else's device."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def shareable_url(request: HttpRequest, path: str) -> str:
+    """An admin at `localhost` gets the room's address, if the server is listening there too."""
+    if settings.PUBLIC_URL:
+        return f"{settings.PUBLIC_URL}{path}"
+    url = request.build_absolute_uri(path)
+    on_the_network = [each for each in settings.ALLOWED_HOSTS if _is_network_address(each)]
+    if works_only_here(url) and on_the_network:
+        parts = urlsplit(url)
+        return parts._replace(netloc=f"{on_the_network[0]}:{parts.port or 80}").geturl()
+    return url
+
+
+def works_only_here(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def _is_network_address(host: str) -> bool:
+    try:
+        return not ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,1 @@
+"""The pages: getting in, the workspace's people, and one's own account."""

@@ -1,0 +1,117 @@
+import segno
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from channels_app.accounts import actions, invites, passwords
+from channels_app.accounts.access import (
+    access_member,
+    known_members,
+    require_admin,
+    visible_members,
+)
+from channels_app.accounts.addresses import shareable_url, works_only_here
+from channels_app.accounts.forms import InviteForm, MemberForm, StandingForm, WorkspaceForm
+
+
+@login_required
+def members(request: HttpRequest) -> HttpResponse:
+    member = access_member(request)
+    form = MemberForm(request.POST or None)
+    if form.is_valid():
+        with form.showing_refusal():
+            added = actions.add_member(member, **form.cleaned_data)
+            messages.success(request, _("%(name)s can sign in now.") % {"name": added.name})
+            return redirect("members")
+    people = known_members(member) if member.is_admin else visible_members(member)
+    context = {"form": form, "people": people.order_by("-is_active", "is_bot", "id")}
+    return render(request, "accounts/members.html", context)
+
+
+@login_required
+def profile(request: HttpRequest, member_id: int) -> HttpResponse:
+    member = access_member(request)
+    person = get_object_or_404(known_members(member), id=member_id)
+    form = StandingForm(request.POST or None, initial={"role": person.role})
+    if form.is_valid():
+        with form.showing_refusal():
+            role, is_active = form.cleaned_data["role"], form.cleaned_data["is_active"]
+            actions.update_member(member, person, role=role, is_active=is_active)
+            messages.success(request, _("Saved."))
+            return redirect("member", person.id)
+        person.refresh_from_db()
+    return render(request, "accounts/member.html", {"person": person, "form": form})
+
+
+@login_required
+@require_POST
+def reset_link(request: HttpRequest, member_id: int) -> HttpResponse:
+    member = access_member(request)
+    person = get_object_or_404(known_members(member), id=member_id)
+    try:
+        link = _link(request, passwords.reset_path(member, person))
+    except PermissionDenied as refusal:
+        context = {"person": person, "reason": refusal}
+        return render(request, "accounts/reset_link.html", context, status=403)
+    return render(request, "accounts/reset_link.html", {"person": person, "link": link})
+
+
+@login_required
+def invite_list(request: HttpRequest) -> HttpResponse:
+    member = access_member(request)
+    context = {"invites": invites.open_invites(member)}
+    form = InviteForm(request.POST or None, channels=list(invites.channels_to_offer(member)))
+    if form.is_valid():
+        with form.showing_refusal():
+            return redirect("invite", invites.create_invite(member, **form.cleaned_data).id)
+    return render(request, "accounts/invites.html", {**context, "form": form})
+
+
+@login_required
+@never_cache
+def invite(request: HttpRequest, invite_id: int) -> HttpResponse:
+    member = access_member(request)
+    invite = invites.access_invite(member, invite_id)
+    if request.method == "POST":
+        invites.revoke_invite(member, invite.id)
+        messages.success(request, _("The link no longer works."))
+        return redirect("invites")
+    link = _link(request, reverse("join", args=[invite.code]))
+    return render(request, "accounts/invite.html", {"invite": invite, "link": link})
+
+
+@login_required
+def workspace(request: HttpRequest) -> HttpResponse:
+    member = access_member(request)
+    require_admin(member)
+    form = WorkspaceForm(request.POST or None, initial=vars(member.workspace))
+    if form.is_valid():
+        with form.showing_refusal():
+            actions.update_workspace(member, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("workspace")
+    return render(request, "accounts/workspace.html", {"form": form})
+
+
+@login_required
+def new_workspace(request: HttpRequest) -> HttpResponse:
+    member = access_member(request)
+    require_admin(member)
+    form = WorkspaceForm(request.POST or None, initial={"language": member.language})
+    if form.is_valid():
+        with form.showing_refusal():
+            admin = actions.start_another_workspace(member, **form.cleaned_data)
+            return redirect(reverse("home", query={"workspace": admin.workspace_id}))
+    return render(request, "accounts/workspace.html", {"form": form, "is_new": True})
+
+
+def _link(request: HttpRequest, path: str) -> dict[str, object]:
+    url = shareable_url(request, path)
+    picture = segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", border=3)
+    return {"url": url, "qr": picture, "works_only_here": works_only_here(url)}
