@@ -198,7 +198,8 @@ def test_the_claim_of_a_sender_that_died_runs_out(monkeypatch, phone, tell):
     tell()
     with monkeypatch.context() as patch:
         patch.setattr(outbox, "send", lambda *_: 1 / 0)
-        pytest.raises(ZeroDivisionError, deliver_all)
+        with pytest.raises(ZeroDivisionError):
+            deliver_all()
     let_time_pass()
     deliver_all()
     assert len(phone.pushes) == 1
