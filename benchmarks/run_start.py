@@ -31,10 +31,14 @@ def _script(request: ModelRequest) -> Reply:
 
 def measure(engine: EngineName) -> tuple[float, float]:
     """Median seconds for AXIT and for the bare CLI, taken in turns after one round to warm up."""
-    with tempfile.TemporaryDirectory() as home, ScriptedModel(_script) as model:
-        with redirect_stdout(None), Server(Path(home)) as server:
-            owner = server.start().set_up(engine, model.url)
-            rounds = [(_axit(owner, model), _bare(engine, model)) for _ in range(ROUNDS + 1)]
+    with (
+        redirect_stdout(None),
+        tempfile.TemporaryDirectory() as home,
+        ScriptedModel(_script) as model,
+        Server(Path(home)) as server,
+    ):
+        owner = server.start().set_up(engine, model.url)
+        rounds = [(_axit(owner, model), _bare(engine, model)) for _ in range(ROUNDS + 1)]
     ours, bare = zip(*rounds[1:], strict=True)
     return median(ours), median(bare)
 

@@ -54,11 +54,32 @@ class Failure(models.TextChoices):
     )
     BUDGET_SPENT = (
         "budget_spent",
-        _("This task reached its spending limit. The work so far is kept; press Retry to go on."),
+        _("This task reached its spending limit. The work so far is kept, and it can go on."),
     )
     TIME_SPENT = (
         "time_spent",
-        _("This task reached its time limit. The work so far is kept; press Retry to go on."),
+        _("This task reached its time limit. The work so far is kept, and it can go on."),
+    )
+    MONTH_SPENT = (
+        "month_spent",
+        _(
+            "The workspace's budget for this month is spent. An admin can raise it in Agent"
+            " settings."
+        ),
+    )
+    PERSON_SPENT = (
+        "person_spent",
+        _(
+            "The requester's budget for this month is spent. An admin can raise it in Agent"
+            " settings."
+        ),
+    )
+    LOOPING = (
+        "looping",
+        _(
+            "The agent reached the limit of 20 failures of the same action in a row. Reply "
+            "with a hint, or press Retry."
+        ),
     )
     SANDBOX = (
         "sandbox",
@@ -118,4 +139,9 @@ IN_ENGINE_SETTINGS = frozenset(
         Failure.MODEL_REFUSED,
         Failure.MODEL_UNREACHABLE,
     }
+)
+
+# The work is kept at these, and the result offers to go on.
+AT_A_CAP = frozenset(
+    {Failure.BUDGET_SPENT, Failure.TIME_SPENT, Failure.MONTH_SPENT, Failure.PERSON_SPENT}
 )

@@ -3,8 +3,9 @@
 from tickets.asgi_types import Receive, Scope, Send
 from tickets.gateway.proxy import Gateway
 from tickets.runs import presence
+from tickets.runs.egress import egress
 from tickets.runs.socket import worker_socket
-from workers.protocol import GATEWAY_PATH, SOCKET_PATH
+from workers.protocol import EGRESS_PATH, GATEWAY_PATH, SOCKET_PATH
 
 _gateway = Gateway(caller_of=presence.caller_of, note_activity=presence.note_activity)
 
@@ -14,6 +15,8 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] == SOCKET_PATH:
             return await worker_socket(scope, receive, send)
         return await send({"type": "websocket.close"})
+    if scope["path"] == EGRESS_PATH:
+        return await egress(scope, receive, send)
     if scope["path"].startswith(f"{GATEWAY_PATH}/"):
         return await _gateway(scope, receive, send)
     await send({"type": "http.response.start", "status": 404})

@@ -8,8 +8,11 @@ from django.db.models.functions import Now
 
 from channels_app.push import outbox
 from tickets.judges import supervisor
-from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import JOBS
+from tickets.lifecycle.jobs import due_tickets
+from tickets.lifecycle.models import Reply, Ticket
+from tickets.lifecycle.moves import JOBS, change, ticket_locked
+from tickets.lifecycle.states import OPEN, State
+from tickets.lifecycle.waiting import park, reconsider
 from tickets.runs import expiry
 from tickets.wakeups import wake_job
 
@@ -25,15 +28,31 @@ def sweep() -> None:
     supervisor.drop_dead_checks()
     for run in supervisor.silent_runs():
         wake_job("supervise", run.id)
-    due = Ticket.objects.filter(state__in=JOBS, due_at__lte=Now())
-    for ticket_id, state in due.values_list("id", "state"):
+    for ticket_id, state in due_tickets().filter(state__in=JOBS).values_list("id", "state"):
         wake_job(JOBS[state], ticket_id)
     outbox.wake_due()
+    _for_each(due_tickets().filter(state=State.WAITING), _try_model_again)
+    _for_each(Ticket.objects.filter(state__in=OPEN, park_at__lte=Now()), _park)
+    for reply in Reply.objects.filter(state=Reply.State.RETURNED).only("id").order_by("id"):
+        wake_job("readmit", reply.id)
 
 
 def take_over_jobs() -> None:
     """For a process that alone runs jobs: any claim that it finds at its start is a dead one's."""
     Ticket.objects.filter(state__in=JOBS).update(due_at=Now())
+
+
+def _try_model_again(known: Ticket) -> None:
+    with ticket_locked(known.id, known.channel_id) as ticket:
+        if (ticket.state, ticket.due_at) == (known.state, known.due_at):
+            change(ticket, due_at=None)
+            reconsider(ticket)
+
+
+def _park(known: Ticket) -> None:
+    with ticket_locked(known.id, known.channel_id) as ticket:
+        if ticket.park_at == known.park_at:
+            park(ticket)
 
 
 def _for_each(rows: Iterable[Row], act: Callable[[Row], None]) -> None:

@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from tickets.intake.triggers import readmit
 from tickets.judges.reviewer import review_ticket
 from tickets.judges.supervisor import supervise
 from tickets.planning.planner import plan_ticket
@@ -10,4 +11,5 @@ from tickets.sweep import sweep
 shared_task(name="tickets.plan")(plan_ticket)
 shared_task(name="tickets.review")(review_ticket)
 shared_task(name="tickets.supervise")(supervise)
+shared_task(name="tickets.readmit")(readmit)
 shared_task(name="tickets.sweep")(sweep)

@@ -4,22 +4,19 @@ Losing or repeating a wake-up changes nothing but the delay, for the sweep and t
 same rows every second.
 """
 
-import logging
+from functools import partial
 from typing import Literal
 
 from celery import current_app
 from django.db import transaction
-from kombu.exceptions import OperationalError
 
 from channels_app.live import bus
-
-logger = logging.getLogger(__name__)
 
 RUNNERS = "runners"
 # A message that waited this long is dropped, since the sweep has sent newer ones.
 JOB_EXPIRES_SECONDS = 10
 
-Job = Literal["plan", "review", "supervise"]
+Job = Literal["plan", "review", "supervise", "readmit"]
 
 
 def workers_topic(channel_id: int) -> str:
@@ -35,12 +32,5 @@ def wake_workers(channel_id: int) -> None:
 
 
 def wake_job(job: Job, row_id: int) -> None:
-    def send() -> None:
-        try:
-            current_app.send_task(
-                f"tickets.{job}", [row_id], expires=JOB_EXPIRES_SECONDS, retry=False
-            )
-        except OperationalError as error:
-            logger.warning("The job %s %s waits for the sweep: %s", job, row_id, error)
-
+    send = partial(current_app.send_task, f"tickets.{job}", [row_id], expires=JOB_EXPIRES_SECONDS)
     transaction.on_commit(send)

@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from channels_app.messages.actions import post_message
 from tests.models import roles
 from tickets.folders.checkpoints import take_checkpoint
+from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
 from tickets.gateway.models import Engine
 from tickets.judges.reviewer import review_ticket
@@ -56,9 +57,13 @@ def engine(request, workspace, model):
 @dataclass
 class Worker:
     run: Run
-    token: str
+    boot: dict
     start: dict = field(default_factory=dict)
     seq: int = 0
+
+    @property
+    def token(self):
+        return self.boot["token"]
 
     @property
     def folder(self):
@@ -70,6 +75,18 @@ class Worker:
 
     def call(self, tool, **arguments):
         return self.report(kind="call", tool=tool, arguments=arguments)
+
+    def hear(self):
+        """Take what the server has for the agent, as an engine would. Returns the follow-ups."""
+        follow_ups = presence.news(Run.objects.get(id=self.run.id), after=0)
+        for each in [*self.start["follow_ups"], *(each["id"] for each in follow_ups)]:
+            self.report(kind="delivered", id=each)
+        return [each["text"] for each in follow_ups]
+
+    def finish(self, text="All done."):
+        self.hear()
+        self.call("step_done", step=1)
+        return self.end(text)
 
     def command(self, command, output="", exit_code=0):
         used = {"tool": "shell", "command": command, "output": output, "exit_code": exit_code}
@@ -95,6 +112,10 @@ class Stage:
         message = post_message(author or self.author, channel or self.channel, text, **options)
         return Ticket.objects.filter(message=message).first()
 
+    def reply(self, ticket, text, author=None, **options):
+        author = author or self.author
+        return post_message(author, ticket.channel, text, thread=ticket.thread, **options)
+
     def plan(self, ticket):
         plan_ticket(ticket.id)
         return self.fresh(ticket)
@@ -105,10 +126,12 @@ class Stage:
     def start(self, ticket):
         run, boot = start_run(ticket, "test-host")
         Places(run.channel_id).prepare(ticket.id)
-        run.opening = take_checkpoint(run.channel_id)
+        run.opening = (
+            take_checkpoint(run.channel_id) if boot["writes"] else Checkpoint(channel=run.channel)
+        )
         run.opening.save()
         run.save(update_fields=["opening"])
-        return Worker(run, boot["token"], presence.confirm(run, boot["epoch"]))
+        return Worker(run, boot, presence.confirm(run, boot["epoch"]))
 
     def running(self, *arguments, **options):
         return self.start(self.planned(*arguments, **options))

@@ -8,8 +8,8 @@ from tests.tickets.conftest import KEY
 from tickets.gateway.models import ModelCall
 from tickets.gateway.proxy import Gateway
 from tickets.gateway.screening import refusal
-from tickets.lifecycle.actions import stop_ticket
 from tickets.runs import presence
+from tickets.steering.tickets import stop_ticket
 from workers.scripted.script import CutStream
 
 PATHS = {"claude": "/v1/messages", "codex": "/v1/responses"}

@@ -40,6 +40,6 @@ def test_a_guest_is_refused_and_told_without_a_model_call(stage, owner, guest, w
 
     assert stage.post(author=guest) is None
 
-    assert "Guests cannot" in Message.objects.get(author__is_bot=True).text
+    assert "You may not" in Message.objects.get(author__is_bot=True).text
     assert Trigger.objects.get().admission == "refused"
     assert stage.model.requests == []

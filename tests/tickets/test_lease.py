@@ -7,12 +7,12 @@ import pytest
 from tickets.clock import from_now
 from tickets.leases import rules
 from tickets.leases.models import Lease
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.states import OPEN, RETRIABLE
 from tickets.runs import presence
 from tickets.runs.models import Run, RunEvent
 from tickets.runs.starting import ready_tickets, start_run
+from tickets.steering.tickets import retry_ticket, stop_ticket
 from tickets.sweep import sweep
 
 

@@ -7,10 +7,10 @@ from channels_app.live import bus, hints
 from channels_app.messages.actions import post_message
 from tests.models import calls, one_by_one, plan
 from tickets.gateway.models import Engine, ModelCall
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.lifecycle.waiting import MODEL_WAITS
 from tickets.planning.planner import plan_ticket
 from tickets.runs.starting import ready_tickets
+from tickets.steering.tickets import retry_ticket, stop_ticket
 from tickets.sweep import sweep
 from workers.scripted.script import Call, Calls, CutStream, HttpError, MalformedStream, Text
 
@@ -27,7 +27,7 @@ def test_one_call_makes_the_plan_its_mandate_and_its_card(stage, owner):
     assert (ticket.mandate.granted_by, ticket.mandate.request) == (owner, "Make a site")
     assert [step["title"] for step in ticket.card.data["steps"]] == ["Write", "Check"]
     [request] = stage.model.requests
-    assert (request.role, request.tools) == ("planner", ["plan"])
+    assert (request.role, request.tools) == ("planner", ["plan", "attach", "stop"])
     assert ModelCall.objects.get().cost > 0
 
 

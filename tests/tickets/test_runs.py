@@ -9,10 +9,10 @@ from tickets.folders.places import Places
 from tickets.gateway.errors import ModelError
 from tickets.gateway.ledger import begin_call
 from tickets.gateway.models import ModelCall
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.runs import presence, starting
 from tickets.runs.events import Numbered
 from tickets.runs.models import Run
+from tickets.steering.tickets import retry_ticket, stop_ticket
 from tickets.sweep import sweep
 from workers.protocol import farewell_file
 
@@ -119,7 +119,7 @@ def test_after_a_server_outage_a_run_gets_its_lease_anew(stage):
 def test_an_end_that_cannot_be_confirmed_is_shown_and_admins_are_told(stage, owner, client):
     worker = stage.running()
     stop_ticket(owner, worker.run.ticket_id)
-    Run.objects.update(swept_at=from_now(-31))
+    Run.objects.update(revoked_at=from_now(-31))
 
     sweep()
 
@@ -153,7 +153,7 @@ def test_a_round_ends_at_its_budget_and_retry_opens_a_new_one(stage, owner, spen
 def test_on_a_nearly_full_disk_a_ticket_waits_and_says_so(stage, settings):
     settings.MIN_FREE_DISK_BYTES = 2**60
     ticket = stage.planned()
-    starting.keep_waiting(ticket, starting.what_is_lacking(open_runs=0))
+    starting.keep_waiting(ticket, starting.what_is_lacking(ticket, open_runs=0))
     assert stage.fresh(ticket).card.data["waiting_for"] == "disk"
 
 

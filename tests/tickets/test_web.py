@@ -78,7 +78,7 @@ def test_listing_tickets_takes_as_many_queries_for_many_as_for_one(
     for _ in range(5):
         stage.review(stage.running().end())
     client = api(owner)
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         assert len(client.get("/api/v1/tickets/").json()["results"]) == 5
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NoReturn
 
 from django.conf import settings
-from django.db.models import F
 
 from tickets.folders.models import Change, Checkpoint
 from tickets.folders.places import Places
@@ -46,7 +45,7 @@ def reopen(root: Path, mode: int, path: str = "") -> None:
 
 
 def changes_between(before: Checkpoint, after: Checkpoint) -> list[Change]:
-    """Unsaved changes, not yet any ticket's."""
+    """Unsaved changes, not yet any revision's."""
     if before.tree == after.tree:
         return []
     store = Store(after.channel_id)
@@ -64,20 +63,6 @@ def changes_between(before: Checkpoint, after: Checkpoint) -> list[Change]:
 
 def large_files_differ(before: Checkpoint, after: Checkpoint) -> bool:
     return any(mark for _, mark in set(before.left_out.items()) ^ set(after.left_out.items()))
-
-
-def add_changes(ticket_id: int, changes: list[Change]) -> None:
-    """Lay one run's changes over those of the ticket's earlier runs."""
-    for change in changes:
-        change.ticket_id = ticket_id
-    Change.objects.bulk_create(
-        changes,
-        batch_size=1000,
-        update_conflicts=True,
-        unique_fields=["ticket", "path"],
-        update_fields=["after", "size"],
-    )
-    Change.objects.filter(ticket_id=ticket_id, before=F("after")).delete()
 
 
 def _readable(path: bytes) -> str:

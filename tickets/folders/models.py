@@ -11,18 +11,34 @@ class Checkpoint(models.Model):
     taken_at = models.DateTimeField(auto_now_add=True)
 
 
-class Change(models.Model):
-    """What a ticket's runs did to one path, taken together."""
+class Revision(models.Model):
+    """One writer's changes to a folder, from one checkpoint to the next."""
 
-    ticket = models.ForeignKey("tickets.Ticket", models.CASCADE, related_name="changes")
+    class Kind(models.TextChoices):
+        RUN = "run"
+        UNDO = "undo"
+
+    channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=12, choices=Kind)
+    # Whose run it was, or whose work was undone. A child's run counts as its parent's.
+    ticket = models.ForeignKey(
+        "tickets.Ticket", models.CASCADE, null=True, related_name="revisions"
+    )
+    actor = models.ForeignKey("channels_app.Member", models.PROTECT, null=True, related_name="+")
+    before = models.ForeignKey(Checkpoint, models.RESTRICT, related_name="+")
+    after = models.ForeignKey(Checkpoint, models.RESTRICT, related_name="+")
+    made_at = models.DateTimeField(auto_now_add=True)
+
+
+class Change(models.Model):
+    """What one revision did to one path."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="changes")
     path = models.TextField()
     # "<mode> <blob>" in the channel's checkpoints; empty where there was no file.
     before = models.CharField(max_length=72, blank=True)
     after = models.CharField(max_length=72, blank=True)
     size = models.BigIntegerField(default=0)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["ticket", "path"], name="one_change_a_path")]
 
     @property
     def kind(self) -> str:

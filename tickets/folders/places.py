@@ -35,6 +35,9 @@ class Places:
     def outbox(self, ticket_id: int) -> Path:
         return self.home / "outbox" / str(ticket_id)
 
+    def copy(self, run_id: int) -> Path:
+        return self.home / "copies" / str(run_id)
+
     def log(self, run_id: int) -> Path:
         return self.home / "logs" / f"{run_id}.log"
 

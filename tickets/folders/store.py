@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
+from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 from typing import IO, BinaryIO
 
 from tickets.folders.places import Places
@@ -67,6 +67,12 @@ class Store:
         content.seek(0)
         return content
 
+    def write_out(self, tree: str, target: Path) -> None:
+        """Into an empty folder. It has an index of its own, so a checkpoint can run beside it."""
+        with TemporaryDirectory() as scratch:
+            where = [f"--git-dir={self.places.checkpoints}", f"--work-tree={target}", *_OPTIONS]
+            self._run([*where, "read-tree", "--reset", "-u", tree], index=Path(scratch, "index"))
+
     def _prepare(self) -> None:
         repository = self.places.checkpoints
         if not repository.exists():
@@ -87,12 +93,17 @@ class Store:
         return self._run([*where, *_OPTIONS, *arguments], feed, output)
 
     def _run(
-        self, arguments: list[str], feed: bytes = b"", output: IO[bytes] | None = None
+        self,
+        arguments: list[str],
+        feed: bytes = b"",
+        output: IO[bytes] | None = None,
+        index: Path | None = None,
     ) -> bytes:
+        environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
         done = subprocess.run(
             ["git", *arguments],
             cwd=self.places.home,
-            env={"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"},
+            env=environment | ({"GIT_INDEX_FILE": str(index)} if index else {}),
             input=feed,
             stdout=output or subprocess.PIPE,
             stderr=subprocess.PIPE,

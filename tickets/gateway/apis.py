@@ -10,6 +10,7 @@ class Api:
     home: str
     inference_path: str
     free_paths: tuple[str, ...]  # allowed, but nothing is charged for them
+    search_paths: tuple[str, ...]  # likewise, but only while the web is open
     key_header: tuple[str, str]  # its name, and what stands before the key
     provider: str  # the names under which genai-prices knows it
     flavor: str
@@ -22,6 +23,7 @@ APIS: dict[str, Api] = {
         home="https://api.anthropic.com",
         inference_path="/v1/messages",
         free_paths=("/v1/messages/count_tokens",),
+        search_paths=(),
         key_header=("x-api-key", ""),
         provider="anthropic",
         flavor="default",
@@ -32,6 +34,7 @@ APIS: dict[str, Api] = {
         home="https://api.openai.com",
         inference_path="/v1/responses",
         free_paths=(),
+        search_paths=("/v1/alpha/search",),
         key_header=("authorization", "Bearer "),
         provider="openai",
         flavor="responses",

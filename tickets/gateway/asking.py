@@ -4,8 +4,10 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from functools import cache
+
+from django.db import connection
 
 from tickets.clock import job_seconds
 from tickets.gateway.errors import error_for, without_key
@@ -38,7 +40,7 @@ def ask_model(
     shown, renewed_at = "", time.monotonic()
     try:
         # Each showing renders the whole text, so a long one is shown less often.
-        while not wait([future], timeout=0.05 + len(shown) / 50_000).done:
+        while not _done(future, within=0.05 + len(shown) / 50_000):
             if on_text and answer.text != shown:
                 on_text(shown := answer.text)
             if time.monotonic() - renewed_at > min(job_seconds() / 3, 2):
@@ -55,6 +57,13 @@ def ask_model(
         future.cancel()
     end_call(call, 200, answer.usage)
     return answer
+
+
+def _done(future: Future[None], within: float) -> bool:
+    # A pooled connection goes back meanwhile, or a few slow calls would starve every other job.
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()
+    return bool(wait([future], timeout=within).done)
 
 
 @cache

@@ -2,21 +2,24 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from decimal import Decimal
 
 from django.db import transaction
 from django.db.models import F, Q, Sum
 from django.db.models.functions import Now
+from django.utils import timezone
 from genai_prices import Usage, calc_price
 
 from tickets.failures import Failure
 from tickets.gateway.apis import APIS
 from tickets.gateway.errors import MAX_ERROR_CHARS, ModelError
-from tickets.gateway.models import Engine, ModelCall
+from tickets.gateway.models import Engine, ModelCall, Tally
+from tickets.policy.rules import workspace_policy
 from tickets.text import storable
 
-MAX_ROUND_COST = Decimal(10)
-MAX_ROUND_UNPRICED_TOKENS = 10_000_000
+# A model with no known price is capped in tokens: this many for each dollar of a budget.
+TOKENS_A_DOLLAR = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Caller:
     role: ModelCall.Role
     round_id: int | None = None
     run_id: int | None = None
+    channel_id: int | None = None
+    member_id: int | None = None
+    web_search: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,9 @@ class Spending:
     unpriced_tokens: int
 
     @property
-    def over_budget(self) -> bool:
-        return self.cost >= MAX_ROUND_COST or self.unpriced_tokens >= MAX_ROUND_UNPRICED_TOKENS
+    def charge(self) -> Decimal:
+        """What counts against a budget. Never shown as a cost."""
+        return self.cost + Decimal(self.unpriced_tokens) / TOKENS_A_DOLLAR
 
 
 def engine_of(workspace_id: int) -> Engine:
@@ -55,12 +62,34 @@ def spending(round_id: int) -> Spending:
     return Spending(sums["spent"], sums["tokens"], sums["unpriced"])
 
 
+def charged_this_month(workspace_id: int) -> dict[int, Decimal]:
+    """By member id, with 0 for calls that were nobody's."""
+    tallies = Tally.objects.filter(workspace_id=workspace_id, month=_month(timezone.now()))
+    return dict(tallies.values_list("member_key", "charge"))
+
+
+def check_budget(caller: Caller) -> None:
+    if caller.round_id is None:
+        return
+    policy = workspace_policy(caller.engine.workspace_id)
+    month = charged_this_month(caller.engine.workspace_id)
+    own = month.get(caller.member_id or -1, 0)
+    for failure, spent, cap in (
+        (Failure.MONTH_SPENT, sum(month.values()), policy.month_cost),
+        (Failure.PERSON_SPENT, own, policy.person_month_cost),
+        (Failure.BUDGET_SPENT, spending(caller.round_id).charge, policy.round_cost),
+    ):
+        if cap is not None and spent >= cap:
+            raise ModelError(failure, f"The limit is ${cap}.")
+
+
 @transaction.atomic
 def begin_call(caller: Caller) -> ModelCall:
-    if caller.round_id and spending(caller.round_id).over_budget:
-        raise ModelError(Failure.BUDGET_SPENT)
+    check_budget(caller)
     return ModelCall.objects.create(
         workspace_id=caller.engine.workspace_id,
+        channel_id=caller.channel_id,
+        member_id=caller.member_id,
         round_id=caller.round_id,
         run_id=caller.run_id,
         role=caller.role,
@@ -86,3 +115,18 @@ def end_call(
             call.cost = calc_price(usage, call.model, provider_id=provider).total_price
     with transaction.atomic():
         call.save()
+        if call.workspace_id and usage:
+            _add_to_tally(call, call.workspace_id)
+
+
+def _add_to_tally(call: ModelCall, workspace_id: int) -> None:
+    unpriced = call.input_tokens + call.output_tokens if call.cost is None else 0
+    charge = Spending(call.cost or Decimal(0), 0, unpriced).charge
+    tally, _ = Tally.objects.get_or_create(
+        workspace_id=workspace_id, month=_month(call.started_at), member_key=call.member_id or 0
+    )
+    Tally.objects.filter(id=tally.id).update(charge=F("charge") + charge)
+
+
+def _month(time: datetime) -> date:
+    return time.date().replace(day=1)

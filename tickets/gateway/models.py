@@ -47,6 +47,11 @@ class ModelCall(models.Model):
     workspace = models.ForeignKey(
         "channels_app.Workspace", models.CASCADE, null=True, related_name="+"
     )
+    channel = models.ForeignKey(
+        "channels_app.Channel", models.SET_NULL, null=True, related_name="+"
+    )
+    # Whose request it served.
+    member = models.ForeignKey("channels_app.Member", models.SET_NULL, null=True, related_name="+")
     round = models.ForeignKey("tickets.Round", models.SET_NULL, null=True, related_name="+")
     run = models.ForeignKey("tickets.Run", models.SET_NULL, null=True, related_name="model_calls")
     role = models.CharField(max_length=16, choices=Role)
@@ -60,6 +65,23 @@ class ModelCall(models.Model):
     input_tokens = models.BigIntegerField(default=0)  # cached ones included
     output_tokens = models.BigIntegerField(default=0)
     cost = models.DecimalField(max_digits=14, decimal_places=8, null=True)  # USD; null: no price
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "started_at"], name="calls_by_time")]
+
+
+class Tally(models.Model):
+    """The sum of a month's model calls for one requester, so that no budget check adds them up."""
+
+    workspace = models.ForeignKey("channels_app.Workspace", models.CASCADE, related_name="+")
+    month = models.DateField()  # its first day, in UTC
+    member_key = models.BigIntegerField()  # 0 for calls that were nobody's
+    charge = models.DecimalField(max_digits=16, decimal_places=8, default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["workspace", "month", "member_key"], name="one_tally")
+        ]
 
 
 def _cipher() -> Fernet:

@@ -62,10 +62,11 @@ class Gateway:
             status = next((api.final_status for api in owners), 401)
             return await _refuse(send, status, "This run has ended.")
         api = apis.APIS[caller.engine.name]
-        if scope["method"] != "POST" or path not in (api.inference_path, *api.free_paths):
+        allowed = (api.inference_path, *api.free_paths, *api.search_paths * caller.web_search)
+        if scope["method"] != "POST" or path not in allowed:
             return await _refuse(send, 404, "Only inference passes this gateway.")
         body = await _read_json(receive)
-        if reason := refusal(body, caller.engine.model):
+        if reason := refusal(body, caller.engine.model, caller.web_search):
             return await _refuse(send, api.final_status, reason)
         try:
             charged = path == api.inference_path

@@ -11,7 +11,7 @@ _CLOSED_FIELDS = ("mcp_servers", "container", "background", "conversation", "pre
 _SCHEMAS = ("input_schema", "parameters", "schema")
 
 
-def refusal(body: Any, model: str) -> str | None:
+def refusal(body: Any, model: str, web_search: bool = False) -> str | None:
     """Why this request may not pass, or None."""
     if not isinstance(body, dict):
         return "The request is not a JSON object."
@@ -21,8 +21,11 @@ def refusal(body: Any, model: str) -> str | None:
         if body.get(field):
             return f"The field {field} may not be used."
     for part in _objects(body):
-        if any(map(_runs_at_provider, _list(part.get("tools")))) or _is_fetched(part):
+        theirs = [tool for tool in _list(part.get("tools")) if _runs_at_provider(tool)]
+        if not web_search and (theirs or _is_fetched(part)):
             return "The web is closed for this task."
+        if not all(str(tool["type"]).startswith("web_search") for tool in theirs):
+            return "Of the provider's own tools, only web search may be used."
     return None
 
 

@@ -6,10 +6,14 @@ class Trigger(models.Model):
 
     class Source(models.TextChoices):
         MESSAGE = "message"
+        REPLY = "reply"  # one that its ticket returned to the gate
 
     class Admission(models.TextChoices):
         EXPLICIT = "explicit"
+        INFERRED = "inferred"
+        REPLY = "reply"  # to an open ticket
         REFUSED = "refused"
+        PAUSED = "paused"  # its thread has asked too often
         IGNORED = "ignored"
 
     source = models.CharField(max_length=16, choices=Source)

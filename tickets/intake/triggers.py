@@ -1,57 +1,140 @@
-"""From a posted message to an open ticket, inside the transaction that stores the message."""
+"""From a posted message to a ticket, inside the transaction that stores the message."""
 
 from typing import Any
 
 from django.db.models.functions import Now
 from django.utils import translation
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from channels_app.accounts.access import agent_of
-from channels_app.messages.actions import post_message
+from channels_app.messages.actions import post_message, set_label
+from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.models import Message
-from tickets.intake.gate import admit
+from tickets.decisions.models import Decision
+from tickets.intake.gate import Admission, admit, thread_is_worn_out
 from tickets.intake.models import Trigger
-from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import note
+from tickets.leases.rules import channel_locked
+from tickets.lifecycle.deciding import close_decision, open_decisions
+from tickets.lifecycle.models import Reply, Round, Ticket
+from tickets.lifecycle.moves import change, loaded, note
+from tickets.lifecycle.replies import add_reply
 from tickets.lifecycle.rounds import open_round
-from tickets.lifecycle.states import State
+from tickets.lifecycle.states import OPEN, State
+from tickets.lifecycle.waiting import reconsider, show_pause
+from tickets.policy.rules import Rules
+from tickets.text import storable
 from tickets.wakeups import wake_job
+
+_NOTICES = {
+    Admission.REFUSED: _("You may not give me work here. Ask someone who may to post the request."),
+    Admission.PAUSED: _(
+        "I have been called many times in this thread, so I am pausing it for up to an hour. "
+        "A new thread works at once."
+    ),
+}
 
 
 def take_message(message: Message, addressed: bool, **_signal: Any) -> None:
-    admission = admit(message.author, addressed)
-    if admission == Trigger.Admission.IGNORED:
+    # Someone who switched a message to people only is not listened to either.
+    if message.author.is_bot or (
+        not addressed and addressed_by_default(message.channel, message.thread)
+    ):
+        return
+    _take(message, addressed, Trigger.Source.MESSAGE, message.id)
+
+
+def readmit(reply_id: int) -> None:
+    """A reply that its ticket handed back, or never came to use, passes the gate by itself."""
+    returned = Reply.objects.filter(id=reply_id, state=Reply.State.RETURNED)
+    if known := returned.select_related("ticket").first():
+        with channel_locked(known.ticket.channel_id):
+            if returned.update(state=Reply.State.READMITTED) and known.message:
+                set_label(known.message, "")
+                source = known.ticket if known.round_id else None
+                _take(known.message, True, Trigger.Source.REPLY, known.id, handed_back_by=source)
+
+
+def open_ticket(trigger: Trigger, message: Message, **fields: Any) -> Ticket:
+    """Inside `channel_locked`. `message` stands for the request in the channel."""
+    speaker = trigger.author or message.author
+    defaults = {
+        "request": message.text,
+        "requester": trigger.author,
+        "listed": trigger.admission == Admission.EXPLICIT,
+        "language": speaker.language,
+    }
+    ticket = Ticket.objects.create(
+        trigger=trigger,
+        channel=message.channel,
+        message=message,
+        thread=message.thread or message,
+        due_at=Now(),
+        **defaults | fields,
+    )
+    open_round(ticket, 1, Round.Cause.FIRST)
+    note(ticket, State.PLANNING, actor=trigger.author)
+    show_pause(ticket)
+    wake_job("plan", ticket.id)
+    return ticket
+
+
+def _take(
+    message: Message,
+    addressed: bool,
+    source: Trigger.Source,
+    source_id: int,
+    handed_back_by: Ticket | None = None,
+) -> None:
+    rules = Rules(message.channel)
+    admission = admit(message.author, addressed, rules)
+    ticket = _open_ticket_of(message.thread) if addressed and not handed_back_by else None
+    if ticket:
+        admission = Admission.REPLY
+    elif admission == Admission.EXPLICIT and message.thread and thread_is_worn_out(message.thread):
+        admission = Admission.PAUSED
+    elif admission == Admission.IGNORED:
         return
     trigger = Trigger.objects.create(
-        source=Trigger.Source.MESSAGE,
-        source_id=str(message.id),
+        source=source,
+        source_id=str(source_id),
         channel_id=message.channel_id,
         author=message.author,
         admission=admission,
     )
-    if admission == Trigger.Admission.REFUSED:
-        _tell_guest(message)
+    if ticket:
+        _follow_up(ticket, message, steers=rules.may_delegate(message.author))
+    elif admission in _NOTICES:
+        _tell(message, admission)
     else:
-        _open_ticket(trigger, message)
+        open_ticket(trigger, message, inherits=handed_back_by)
 
 
-def _open_ticket(trigger: Trigger, message: Message) -> None:
-    ticket = Ticket.objects.create(
-        trigger=trigger,
-        channel_id=message.channel_id,
-        message=message,
-        thread_id=message.thread_id or message.id,
-        request=message.text,
-        language=message.author.language,
-        due_at=Now(),
-    )
-    open_round(ticket, 1, Round.Cause.FIRST)
-    note(ticket, State.PLANNING, actor=message.author)
-    wake_job("plan", ticket.id)
+def _open_ticket_of(root: Message | None) -> Ticket | None:
+    """A reply belongs to its thread's newest ticket that is open."""
+    if root is None:
+        return None
+    return loaded().filter(thread=root, listed=True, state__in=OPEN).order_by("id").last()
 
 
-def _tell_guest(message: Message) -> None:
+def _follow_up(ticket: Ticket, message: Message, steers: bool) -> None:
+    add_reply(ticket, message, steers)
+    if steers:
+        for question in open_decisions(ticket).filter(kind=Decision.Kind.QUESTION):
+            close_decision(question, message.author, {"choice": storable(message.text, 500)})
+        change(ticket, urgent=True)
+        reconsider(ticket)
+
+
+def _tell(message: Message, admission: Admission) -> None:
+    root = message.thread or message
     with translation.override(message.author.language):
-        text = _("Guests cannot give me work. Ask a member of this workspace to post the request.")
+        text = str(_NOTICES[admission])
+    # One notice for each pause, or a program would answer the notices.
+    last_ticket = root.tickets.order_by("id").values_list("id", flat=True).last()
+    once = (
+        f"paused-{last_ticket}"
+        if admission == Admission.PAUSED
+        else f"refused-{root.id}-{message.author_id}"
+    )
     agent = agent_of(message.author.workspace_id)
-    post_message(agent, message.channel, text, thread=message.thread or message)
+    post_message(agent, message.channel, text, thread=root, client_id=once)

@@ -4,10 +4,10 @@ from django.utils.translation import get_language_info
 
 from tickets.gateway.asking import ask_model
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import Caller, engine_of
 from tickets.gateway.models import ModelCall
 from tickets.gateway.questions import Question
 from tickets.judges.rules import WORDS, Outcome, Reading
+from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.models import Ticket
 from tickets.prompts import as_material, prompt
 
@@ -29,7 +29,7 @@ def consult(
         timeout_seconds=TIMEOUT_SECONDS,
     )
     try:
-        caller = Caller(engine_of(ticket.channel.workspace_id), role, ticket.round.id)
+        caller = caller_for(ticket, role)
         return read(ask_model(caller, question, still_wanted=still_wanted).text)
     except ModelError:
         return Reading(Outcome.FAILED)

@@ -11,7 +11,8 @@ from tickets.judges.rules import Outcome, Reading, read_review, should_rerun
 from tickets.lifecycle.jobs import claim
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change
-from tickets.lifecycle.rounds import end
+from tickets.lifecycle.replies import is_called_back
+from tickets.lifecycle.rounds import end, go_on
 from tickets.lifecycle.states import State
 from tickets.lifecycle.waiting import wait_for_turn
 
@@ -39,7 +40,9 @@ def _act_on(ticket: Ticket, reading: Reading) -> None:
         outcome=reading.outcome,
         line=reading.line,
     )
-    if reading.outcome != Outcome.INCOMPLETE:
+    if is_called_back(ticket):  # it is reviewed again once it has heard what was said meanwhile
+        go_on(ticket)
+    elif reading.outcome != Outcome.INCOMPLETE:
         reviewed = reading.outcome == Outcome.DONE
         change(round, verdict=Round.Verdict.DONE if reviewed else Round.Verdict.UNREVIEWED)
         end(ticket, State.DONE)

@@ -26,7 +26,7 @@ def silent_runs() -> QuerySet[Run]:
     checks = Count("round__judgements", filter=Q(round__judgements__judge=_SUPERVISOR))
     return (
         Run.objects.live()
-        .filter(connected_at__isnull=False, check_due_at__lte=Now())
+        .filter(connected_at__isnull=False, ticket__parent=None, check_due_at__lte=Now())
         .annotate(checks=checks)
         .filter(checks__lt=MAX_CHECKS)
         .order_by("check_due_at")

@@ -2,24 +2,28 @@ from django.db import models
 
 
 class Claim(models.Model):
-    """A place in a folder's queue. Places are served in the order of their ids."""
+    """A place in a folder's queue. Places are served by rising rank."""
 
     class State(models.TextChoices):
         PENDING = "pending"  # still being planned: later claims wait to see what it becomes
         READY = "ready"
+        ASIDE = "aside"  # keeps its rank, but blocks nobody
         RELEASED = "released"
 
     channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")
     # Null for a writer that is no ticket.
     round = models.OneToOneField("tickets.Round", models.CASCADE, null=True, related_name="claim")
     state = models.CharField(max_length=12, choices=State)
+    rank = models.BigIntegerField()
     asked_at = models.DateTimeField(auto_now_add=True)
     granted_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
             models.Index(
-                fields=["channel", "id"], condition=~models.Q(state="released"), name="open_claims"
+                fields=["channel", "rank"],
+                condition=~models.Q(state="released"),
+                name="open_claims",
             )
         ]
 

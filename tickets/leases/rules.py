@@ -6,22 +6,23 @@
 4. A run closes in one order: `revoke`, confirm the sandbox gone, checkpoint, `vacate`. Until then
    `admit_writer` and `release` refuse (runs.closing).
 5. A worker saves its result before sending it, and closing a run reads it (runs.closing).
-6. A hold is given up only in the transaction that finds nothing left to do under it: every
-   function here runs inside `channel_locked`, which posting a message takes too.
+6. A ticket parks only if no reply is unused, checked inside `channel_locked`, which posting a
+   message takes too (lifecycle.waiting).
 7. The lease comes first, then a worker slot: only a holder is offered one (runs.starting).
-8. A slot is a run, and no run waits for another's slot (runs.starting).
+8. A parent's run ends before its children start, so they have its slot and any free one. They
+   cannot start children of their own (runs.tools).
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, Min, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.rooms.models import Channel
 from tickets.leases.models import Claim, Lease
-from tickets.wakeups import wake_runners, wake_workers
+from tickets.wakeups import wake_runners
 
 
 class LeaseError(Exception):
@@ -36,29 +37,41 @@ def channel_locked(channel_id: int) -> Iterator[None]:
         yield
 
 
-def queue(channel_id: int) -> QuerySet[Claim]:
-    """The open claims, in order. The holder, if there is one, is the first."""
-    claims = Claim.objects.filter(channel_id=channel_id)
-    return claims.exclude(state=Claim.State.RELEASED).order_by("id")
+def line(channel_id: int, length: int) -> tuple[int | None, list[int]]:
+    """The holding claim's id, and those of the next ones in line."""
+    holder = Lease.objects.filter(channel_id=channel_id).values_list("holder", flat=True).first()
+    behind = _in_line(channel_id).exclude(id=holder or 0)
+    return holder, list(behind.values_list("id", flat=True)[:length])
 
 
 def ask(channel_id: int, round_id: int | None = None) -> Claim:
     Lease.objects.get_or_create(channel_id=channel_id)
-    return Claim.objects.create(channel_id=channel_id, round_id=round_id, state=Claim.State.PENDING)
+    rank = _unreleased(channel_id).aggregate(last=Max("rank", default=0))["last"] + 1
+    return Claim.objects.create(
+        channel_id=channel_id, round_id=round_id, state=Claim.State.PENDING, rank=rank
+    )
 
 
-def make_ready(claim: Claim) -> None:
-    Claim.objects.filter(id=claim.id, state=Claim.State.PENDING).update(state=Claim.State.READY)
+def make_ready(claim: Claim, at_front: bool = False) -> None:
+    unreleased = _unreleased(claim.channel_id)
+    rank = unreleased.aggregate(first=Min("rank"))["first"] - 1 if at_front else F("rank")
+    unreleased.filter(id=claim.id).update(state=Claim.State.READY, rank=rank)
     _pass_on(claim.channel_id)
+
+
+def set_aside(claim: Claim) -> None:
+    _give_up(claim, Claim.State.ASIDE)
 
 
 def release(claim: Claim) -> None:
-    held = Lease.objects.filter(holder=claim)
-    if held.filter(occupied=True).exists():
-        raise LeaseError("The writer is not confirmed gone.")
-    held.update(holder=None)
-    Claim.objects.filter(id=claim.id).update(state=Claim.State.RELEASED)
-    _pass_on(claim.channel_id)
+    _give_up(claim, Claim.State.RELEASED)
+
+
+def rejoin(channel_id: int, round_id: int) -> Claim:
+    """For a round that began by only reading: a place at the back, unless it has one."""
+    claims = Claim.objects.filter(round_id=round_id)
+    claims.filter(state=Claim.State.RELEASED).delete()
+    return claims.first() or ask(channel_id, round_id)
 
 
 def admit_writer(claim: Claim) -> int:
@@ -71,9 +84,7 @@ def admit_writer(claim: Claim) -> int:
 
 def revoke(claim: Claim) -> None:
     """From this commit on, nothing from the claim's writer is accepted."""
-    if Lease.objects.filter(holder=claim, occupied=True).update(epoch=F("epoch") + 1):
-        wake_workers(claim.channel_id)
-        wake_runners()
+    Lease.objects.filter(holder=claim, occupied=True).update(epoch=F("epoch") + 1)
 
 
 def vacate(claim: Claim) -> None:
@@ -81,8 +92,25 @@ def vacate(claim: Claim) -> None:
     Lease.objects.filter(holder=claim).update(occupied=False, epoch=F("epoch") + 1)
 
 
+def _unreleased(channel_id: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(channel_id=channel_id).exclude(state=Claim.State.RELEASED)
+
+
+def _in_line(channel_id: int) -> QuerySet[Claim]:
+    return _unreleased(channel_id).exclude(state=Claim.State.ASIDE).order_by("rank")
+
+
+def _give_up(claim: Claim, state: Claim.State) -> None:
+    held = Lease.objects.filter(holder=claim)
+    if held.filter(occupied=True).exists():
+        raise LeaseError("The writer is not confirmed gone.")
+    held.update(holder=None)
+    _unreleased(claim.channel_id).filter(id=claim.id).update(state=state)
+    _pass_on(claim.channel_id)
+
+
 def _pass_on(channel_id: int) -> None:
-    first = queue(channel_id).first()
+    first = _in_line(channel_id).first()
     free = Lease.objects.filter(channel_id=channel_id, holder=None)
     if first and first.state == Claim.State.READY and free.update(holder=first):
         Claim.objects.filter(id=first.id).update(granted_at=Now())

@@ -7,20 +7,28 @@ from django.urls import reverse
 from django.utils import translation
 
 from channels_app.accounts.access import agent_of
+from channels_app.live.hints import poke
 from channels_app.messages.actions import post_message, update_card
 from channels_app.messages.models import Message
-from tickets.lifecycle.models import Step, Ticket
-from tickets.lifecycle.moves import change
+from tickets.lifecycle.models import Mandate, Step, Ticket
+from tickets.lifecycle.moves import change, loaded
 from tickets.lifecycle.states import OPEN, RETRIABLE, State, WaitingFor
 from tickets.text import storable
 
 
 def show_card(ticket: Ticket) -> None:
+    """Drawn from the rows as they are now. A child has a row on its parent's card."""
+    if ticket.parent_id:
+        ticket = loaded().get(id=ticket.parent_id)
+    elif not ticket.listed and not ticket.card_id:
+        return
     data, text = _data(ticket), _summary(ticket)
-    if ticket.card is None:
+    card = Message.objects.filter(id=ticket.card_id).first() if ticket.card_id else None
+    if card is None:
         change(ticket, card=say(ticket, text, kind="ticket", data=data))
-    elif data != ticket.card.data:
-        update_card(ticket.card, text=text, data=data)
+    elif data != card.data:
+        update_card(card, text=text, data=data)
+    poke(ticket.channel.workspace_id, "tasks")
 
 
 def say(ticket: Ticket, text: str, **options: Any) -> Message:
@@ -59,7 +67,12 @@ def _data(ticket: Ticket) -> dict[str, Any]:
         "title": title_of(ticket),
         "state": ticket.state,
         "waiting_for": ticket.waiting_for or None,
+        "hold": ticket.hold,
+        "parked": round.parked,
         "place": ticket.place,
+        "reads": not ticket.writes,
+        "mandate": _mandate(ticket),
+        "children": list(ticket.children.order_by("id").values("title", "state")),
         "steps": [step_data(step) for step in ticket.steps.all()],
         "criteria": ticket.criteria,
         "reruns": round.reruns,
@@ -70,15 +83,26 @@ def _data(ticket: Ticket) -> dict[str, Any]:
         "loop": round.loop,
         "retry_at": _iso(ticket.due_at) if ticket.waiting_for == WaitingFor.QUOTA else None,
         "unconfirmed": round.unconfirmed,
-        "stopping": is_open and round.stopped_by_id is not None,
+        "stopping": is_open and round.stopping,
         "started_at": _iso(round.started_at),
         "ended_at": _iso(round.ended_at),
-        "can_stop": is_open and round.stopped_by_id is None,
+        "can_stop": is_open and not round.stopping,
+        "can_move": ticket.waiting_for == WaitingFor.FOLDER
+        and not ticket.hold
+        and ticket.place != 1,
         "can_retry": ticket.state in RETRIABLE,
         "stop_url": reverse("stop_ticket", args=[ticket.id]),
         "retry_url": reverse("retry_ticket", args=[ticket.id]),
+        "front_url": reverse("ticket_to_front", args=[ticket.id]),
         "log_url": reverse("ticket_log", args=[ticket.id]),
     }
+
+
+def _mandate(ticket: Ticket) -> dict[str, str] | None:
+    mandate = Mandate.objects.filter(ticket=ticket).select_related("granted_by__user").first()
+    if mandate is None:
+        return None
+    return {"by": mandate.granted_by.name if mandate.granted_by else "", "basis": mandate.basis}
 
 
 def _iso(time: datetime | None) -> str | None:

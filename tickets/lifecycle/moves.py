@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.accounts.models import Member
@@ -25,12 +25,23 @@ class IllegalMove(Exception):
 def ticket_locked(ticket_id: int, channel_id: int) -> Iterator[Ticket]:
     """The ticket as it is now, in a transaction that nothing else in its channel runs beside."""
     with channel_locked(channel_id):
-        yield Ticket.objects.select_related("channel", "thread", "card").get(id=ticket_id)
+        yield loaded().get(id=ticket_id)
+
+
+def loaded() -> QuerySet[Ticket]:
+    """With what a change of its card needs."""
+    return Ticket.objects.select_related("channel", "thread")
 
 
 def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any) -> None:
     was = ticket.state
-    fields = {"state": to, "waiting_for": "", "place": None, "attempt": ticket.attempt + 1}
+    fields: dict[str, Any] = {
+        "state": to,
+        "attempt": ticket.attempt + 1,
+        "waiting_for": "",
+        "hold": "",
+    }
+    fields |= dict.fromkeys(["place", "park_at", "ready_at"])
     unmoved = Ticket.objects.filter(id=ticket.id, state=was)
     if to not in MOVES[was] or not unmoved.update(**fields, due_at=Now() if to in JOBS else None):
         raise IllegalMove(f"Ticket {ticket.id} cannot go from {was} to {to}.")
@@ -44,11 +55,19 @@ def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any)
 
 
 def note(ticket: Ticket, event: str, *, actor: Member | None = None, **data: Any) -> None:
-    History.objects.create(ticket=ticket, event=event, actor=actor, data=data)
+    place = {"workspace_id": ticket.channel.workspace_id, "channel_id": ticket.channel_id}
+    History.objects.create(ticket=ticket, event=event, actor=actor, data=data, **place)
+
+
+def audit(actor: Member, event: str, /, channel_id: int | None = None, **data: Any) -> None:
+    """For what a person did to no ticket in particular."""
+    place = {"workspace_id": actor.workspace_id, "channel_id": channel_id}
+    History.objects.create(event=event, actor=actor, data=data, **place)
 
 
 def change(row: Model, **fields: Any) -> None:
-    """Write just these fields."""
-    for name, value in fields.items():
-        setattr(row, name, value)
-    row.save(update_fields=list(fields))
+    """Write just these fields, where they differ. The row was read under the present lock."""
+    differing = [name for name, value in fields.items() if getattr(row, name) != value]
+    for name in differing:
+        setattr(row, name, fields[name])
+    row.save(update_fields=differing)

@@ -23,6 +23,17 @@ class WaitingFor(models.TextChoices):
     DISK = "disk", _("Waiting for free disk space")
 
 
+class Hold(models.TextChoices):
+    """Why a ticket cannot go on, even with the folder and a worker free."""
+
+    PAUSE = "pause"
+    APPROVAL = "approval"
+    ANSWER = "answer"
+    MODEL = "model"
+    OTHER_TICKET = "ticket"
+    CHILDREN = "children"
+
+
 _GIVING_UP = {State.FAILED, State.STOPPED}
 _AGAIN = {State.PLANNING, State.WAITING}
 
@@ -31,7 +42,7 @@ MOVES: dict[str, set[State]] = {
     State.WAITING: {State.RUNNING, *_GIVING_UP},
     State.RUNNING: {State.WAITING, State.REVIEWING, State.DONE, *_GIVING_UP},
     State.REVIEWING: {State.WAITING, State.DONE, State.INCOMPLETE, *_GIVING_UP},
-    State.DONE: set(),
+    State.DONE: {State.WAITING},
     State.INCOMPLETE: _AGAIN,
     State.FAILED: _AGAIN,
     State.STOPPED: _AGAIN,

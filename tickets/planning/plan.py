@@ -1,4 +1,4 @@
-"""The planner's one tool, and what counts as a plan."""
+"""The planner's tools, and what counts as a call of one."""
 
 from typing import Annotated, Any, Literal
 
@@ -11,21 +11,7 @@ MAX_ITEMS = 30
 MAX_LINE_CHARS = 300
 
 Line = Annotated[str, msgspec.Meta(pattern=r"[^\s\x00]")]
-
-PLAN_TOOL = Tool(
-    name="plan",
-    description="Hand the request to the agent that works on the channel's folder.",
-    schema={
-        "type": "object",
-        "properties": {
-            "title": {"type": "string"},
-            "steps": {"type": "array", "items": {"type": "string"}},
-            "criteria": {"type": "array", "items": {"type": "string"}},
-            "access": {"type": "string", "enum": ["write", "read"]},
-        },
-        "required": ["title", "steps", "criteria", "access"],
-    },
-)
+TicketId = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 
 class Plan(msgspec.Struct):
@@ -33,6 +19,7 @@ class Plan(msgspec.Struct):
     steps: Annotated[list[Line], msgspec.Meta(min_length=1, max_length=MAX_ITEMS)]
     criteria: Annotated[list[Line], msgspec.Meta(max_length=MAX_ITEMS)] = []
     access: Literal["write", "read"] = "write"
+    after: TicketId | None = None
 
     def __post_init__(self) -> None:
         self.title = _one_line(self.title)
@@ -40,22 +27,70 @@ class Plan(msgspec.Struct):
         self.criteria = list(map(_one_line, self.criteria))
 
 
+class Attach(msgspec.Struct):
+    ticket: TicketId | None = None  # None: the thread's own
+
+
+class Stop(msgspec.Struct):
+    ticket: TicketId | None = None
+
+
+class Ignore(msgspec.Struct):
+    pass
+
+
+Choice = Plan | Attach | Stop | Ignore
+
+_SHAPES: dict[str, type[Choice]] = {"plan": Plan, "attach": Attach, "stop": Stop, "ignore": Ignore}
+
+
+def _tool(name: str, description: str, optional: str = "", **fields: dict[str, Any]) -> Tool:
+    required = [field for field in fields if field != optional]
+    schema = {"type": "object", "properties": fields, "required": required}
+    return Tool(name=name, description=description, schema=schema)
+
+
+_LINES = {"type": "array", "items": {"type": "string"}}
+_ID = {"type": "integer"}
+
+PLAN = _tool(
+    "plan",
+    "Hand the request to the agent that works on the channel's folder.",
+    optional="after",
+    title={"type": "string"},
+    steps=_LINES,
+    criteria=_LINES,
+    access={"type": "string", "enum": ["write", "read"]},
+    after=_ID,
+)
+ATTACH = _tool("attach", "Pass the request on to an existing task.", ticket=_ID)
+STOP = _tool("stop", "Stop an open task.", ticket=_ID)
+IGNORE = _tool("ignore", "Do and say nothing.")
+
+
 class MalformedPlan(Exception):
     pass
 
 
-def read_plan(calls: list[tuple[str, Any]]) -> Plan:
-    """The first good plan among a model's tool calls."""
-    problem = "The model called no tool named plan."
+def read_choice(calls: list[tuple[str, Any]]) -> Choice:
+    """The first good one among a model's tool calls."""
+    problem = "The model called none of its tools."
     for name, arguments in calls:
-        if name == PLAN_TOOL["name"]:
+        if shape := _SHAPES.get(name):
             try:
-                if isinstance(arguments, str):
-                    return msgspec.json.decode(arguments, type=Plan)
-                return msgspec.convert(arguments, Plan)
+                if arguments and isinstance(arguments, str):
+                    return msgspec.json.decode(arguments, type=shape)
+                return msgspec.convert(arguments or {}, shape)
             except msgspec.DecodeError as error:
                 problem = str(error)
     raise MalformedPlan(problem)
+
+
+def checked_plan(fields: dict[str, Any]) -> Plan:
+    try:
+        return msgspec.convert(fields, Plan)
+    except msgspec.ValidationError as error:
+        raise MalformedPlan(str(error)) from None
 
 
 def _one_line(text: str) -> str:

@@ -1,4 +1,6 @@
-"""One model call turns a request into an answer or a plan."""
+"""One model call decides what becomes of a request."""
+
+from django.utils import translation
 
 from channels_app.messages.actions import MAX_TEXT_LENGTH, stream_text
 from tickets.failures import Failure
@@ -6,23 +8,22 @@ from tickets.folders.places import Places
 from tickets.folders.reading import listing
 from tickets.gateway.asking import Abandoned, ask_model
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import Caller, engine_of
 from tickets.gateway.models import ModelCall
 from tickets.gateway.questions import Answer, Question
-from tickets.lifecycle.card import say
-from tickets.lifecycle.context import thread_before
+from tickets.lifecycle.context import caller_for, channel_notes, sent_files, thread_before
 from tickets.lifecycle.jobs import Attempt, claim
-from tickets.lifecycle.models import Mandate, Step, Ticket
-from tickets.lifecycle.moves import change
-from tickets.lifecycle.rounds import end, fail, queue_for_run
+from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State
 from tickets.lifecycle.waiting import may_wait_for_model, wait_for_model
-from tickets.planning.plan import PLAN_TOOL, MalformedPlan, Plan, read_plan
+from tickets.planning import plan
+from tickets.planning.outcomes import carry_out, end_unlisted, stream_key, within_reach
 from tickets.prompts import as_material, prompt
 from tickets.text import storable
 
 MAX_FILES_LISTED = 200
-MAX_TICKETS_LISTED = 10
+MAX_TICKETS_LISTED = 20
+MAX_ENDED_LISTED = 5
 
 
 def plan_ticket(ticket_id: int) -> None:
@@ -42,30 +43,37 @@ def _plan(attempt: Attempt) -> None:
     try:
         answer = _ask(attempt)
         text = storable(answer.text, MAX_TEXT_LENGTH).strip()
-        plan = read_plan(answer.tool_calls) if answer.tool_calls or not text else None
-    except MalformedPlan as error:
-        with attempt.finishing() as ticket:
-            return fail(ticket, Failure.BAD_PLAN, str(error))
+        choice = plan.read_choice(answer.tool_calls) if answer.tool_calls or not text else text
+    except plan.MalformedPlan as error:
+        return _give_up(attempt, ModelError(Failure.BAD_PLAN, str(error)))
     except ModelError as error:
-        with attempt.finishing() as ticket:
-            if may_wait_for_model(ticket, error):
-                return wait_for_model(ticket, error)
-            return fail(ticket, error.failure, error.detail)
+        return _give_up(attempt, error)
+    with attempt.finishing() as ticket, translation.override(ticket.language):
+        carry_out(ticket, choice)
+
+
+def _give_up(attempt: Attempt, error: ModelError) -> None:
     with attempt.finishing() as ticket:
-        _accept(ticket, plan) if plan else _answer(ticket, text)
+        if not ticket.listed:
+            end_unlisted(ticket)
+        elif may_wait_for_model(ticket, error):
+            wait_for_model(ticket, error)
+        else:
+            fail(ticket, error.failure, error.detail)
 
 
 def _ask(attempt: Attempt) -> Answer:
     ticket = attempt.ticket
-    engine = engine_of(ticket.channel.workspace_id)
-    caller = Caller(engine, ModelCall.Role.PLANNER, ticket.round.id)
-    question = Question(prompt("planner"), _request(ticket), tools=[PLAN_TOOL])
+    caller = caller_for(ticket, ModelCall.Role.PLANNER)
+    question = _question(ticket)
+    if not ticket.listed:
+        return ask_model(caller, question, still_wanted=attempt.renew)
     # Some servers break a stream, or lose a tool's arguments in it, and answer well without one.
     try:
         answer = ask_model(
             caller, question, still_wanted=attempt.renew, on_text=lambda text: _show(ticket, text)
         )
-        if not answer.tool_calls or any(arguments for _, arguments in answer.tool_calls):
+        if not answer.tool_calls or any(args or name != "plan" for name, args in answer.tool_calls):
             return answer
     except ModelError as error:
         if error.failure != Failure.MODEL_UNREACHABLE:
@@ -73,45 +81,36 @@ def _ask(attempt: Attempt) -> Answer:
     return ask_model(caller, question, still_wanted=attempt.renew)
 
 
-def _request(ticket: Ticket) -> str:
-    others = Ticket.objects.filter(channel_id=ticket.channel_id).exclude(title="").order_by("-id")
+def _question(ticket: Ticket) -> Question:
+    near = list(within_reach(ticket)[:MAX_TICKETS_LISTED])
+    others = Ticket.objects.filter(channel_id=ticket.channel_id, listed=True).exclude(title="")
+    ended = others.exclude(id__in=[each.id for each in near]).order_by("-id")[:MAX_ENDED_LISTED]
     material = {
         "channel": ticket.channel.name,
-        "requester": ticket.message.author.name,
-        "today": ticket.created_at.date().isoformat(),
+        **channel_notes(ticket),
         "folder": listing(Places(ticket.channel_id).folder, MAX_FILES_LISTED),
-        "recent_tasks": list(others.values("title", "state")[:MAX_TICKETS_LISTED]),
+        "earlier_tasks": list(ended.values("title", "state")),
+        "tasks": [
+            {
+                "ticket": each.id,
+                "title": each.title,
+                "state": each.state,
+                "in_this_thread": each.thread_id == ticket.thread_id,
+            }
+            for each in near
+        ],
         "thread": thread_before(ticket),
+        "attached_files": [each.name for each in sent_files(ticket)],
+        "requester": ticket.requester.name if ticket.requester else None,
+        "today": ticket.created_at.date().isoformat(),
     }
-    return prompt("planner_request", material=as_material(material), request=ticket.request)
-
-
-def _accept(ticket: Ticket, plan: Plan) -> None:
-    change(ticket, title=plan.title, criteria=plan.criteria, writes=plan.access == "write")
-    change(ticket.round, model_waits=0)
-    Step.objects.bulk_create(
-        Step(ticket=ticket, number=number, title=title)
-        for number, title in enumerate(plan.steps, start=1)
-    )
-    Mandate.objects.create(
-        ticket=ticket,
-        granted_by_id=ticket.trigger.author_id,
-        basis=ticket.trigger.admission,
-        request=ticket.request,
-        title=plan.title,
-    )
-    queue_for_run(ticket)
-
-
-def _answer(ticket: Ticket, text: str) -> None:
-    say(ticket, text, client_id=_stream_key(ticket))
-    change(ticket, listed=False)
-    end(ticket, State.DONE)
+    text = prompt("planner_request", material=as_material(material), request=ticket.request)
+    if ticket.listed:
+        return Question(prompt("planner"), text, [plan.PLAN, plan.ATTACH, plan.STOP])
+    scope = ticket.rules.channel.listening_scope or prompt("listener_scope")
+    return Question(prompt("listener", scope=scope), text, [plan.PLAN, plan.IGNORE])
 
 
 def _show(ticket: Ticket, text: str) -> None:
-    stream_text(ticket.thread, _stream_key(ticket), storable(text, MAX_TEXT_LENGTH))
-
-
-def _stream_key(ticket: Ticket) -> str:
-    return f"answer-{ticket.id}"
+    if ticket.listed:
+        stream_text(ticket.thread, stream_key(ticket), storable(text, MAX_TEXT_LENGTH))

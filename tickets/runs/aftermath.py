@@ -2,46 +2,55 @@
 
 from tickets.failures import Failure
 from tickets.gateway.errors import ModelError, error_for
-from tickets.gateway.ledger import spending
+from tickets.gateway.ledger import check_budget
+from tickets.gateway.models import ModelCall
+from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
+from tickets.lifecycle.context import caller_for
+from tickets.lifecycle.deciding import open_decisions
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change, move
-from tickets.lifecycle.rounds import end, fail
-from tickets.lifecycle.states import State
+from tickets.lifecycle.replies import is_called_back
+from tickets.lifecycle.rounds import end, fail, go_on, release_children
+from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import may_wait_for_model, wait_for_model, wait_for_turn
 from tickets.runs.models import Run
-from tickets.runs.starting import MAX_ROUND_SECONDS
+from tickets.runs.schemas import value_in
 from tickets.text import storable
 from workers.launchers.base import Exit
+from workers.protocol import MAX_TEXT_CHARS
 
 MAX_RESUMES = 3
 
 # The server's own endings. The rest are the worker's, or name a Failure.
 EXPIRED = "expired"
 KILLED = "killed"
-OUTAGE = "cut_off"  # the server's fault or the host's, so it costs the ticket no resume
+OUTAGE = "cut_off"
+PAUSED = "paused"
+_NOT_ITS_FAULT = (OUTAGE, PAUSED)  # these cost the ticket no resume
 
 
 def decide_next(ticket: Ticket, run: Run, exit: Exit, fix: str) -> None:
     if not run.ending:
         change(run, ending=_ending_from(run, exit), ending_text=storable(exit.detail, 4000))
     round = ticket.round
-    if round.stopped_by:
-        end(ticket, State.STOPPED, actor=round.stopped_by)
+    if round.stopping:
+        end(ticket, State.STOPPED)
+    elif run.ending in ("success", Failure.NO_RESULT) and _has_more_to_do(ticket):
+        _go_on_after(ticket, run)
     elif run.ending == "success":
         _hand_in(ticket, run.ending_text)
     elif run.ending == "model_error":
         _after_model_error(ticket, run)
     elif run.ending in Failure.values:
         fail(ticket, Failure(run.ending), run.ending_text, fix)
-    elif round.seconds_run >= MAX_ROUND_SECONDS:
-        fail(ticket, Failure.TIME_SPENT)
-    elif run.ending != OUTAGE and round.resumes >= MAX_RESUMES:
+    elif run.ending not in _NOT_ITS_FAULT and round.resumes >= MAX_RESUMES:
         fail(ticket, Failure.INTERRUPTED, run.ending_text)
     else:
-        change(round, resumes=round.resumes + (run.ending != OUTAGE))
+        change(round, resumes=round.resumes + (run.ending not in _NOT_ITS_FAULT))
         _prepare_to_resume(ticket, run)
         wait_for_turn(ticket)
+    release_children(ticket)
 
 
 def _ending_from(run: Run, exit: Exit) -> str:
@@ -54,14 +63,66 @@ def _ending_from(run: Run, exit: Exit) -> str:
     return KILLED if by_signal or run.connected_at else Failure.SANDBOX
 
 
+def _is_blocked(ticket: Ticket) -> bool:
+    """A turn that ends with a question open, or with children to hear from, is not finished."""
+    waits = open_decisions(ticket).exists() or ticket.children.filter(state__in=OPEN).exists()
+    return waits or ticket.round.blocked
+
+
+def _has_more_to_do(ticket: Ticket) -> bool:
+    return _is_blocked(ticket) or ticket.round.wants_to_write or is_called_back(ticket)
+
+
+def _go_on_after(ticket: Ticket, run: Run) -> None:
+    round = ticket.round
+    change(round, blocked=_is_blocked(ticket), model_waits=0)
+    if round.wants_to_write:
+        round.claim = leases.rejoin(ticket.channel_id, round.id)
+        change(ticket, writes=True, queues=True)
+        change(round, wants_to_write=False, next_cause=Round.Cause.WRITE)
+        return wait_for_turn(ticket)
+    # A report is kept when a person's reply merely came too late for it.
+    late = ticket.replies.filter(state="queued", author=None).exists()
+    if run.ending == "success" and not round.blocked and not late:
+        _add_to_report(round, run.ending_text)
+    go_on(ticket)
+
+
 def _hand_in(ticket: Ticket, report: str) -> None:
-    change(ticket.round, report=report, verdict="", model_waits=0)
+    round = ticket.round
+    _add_to_report(round, report)
+    change(round, verdict="", model_waits=0)
+    if ticket.parent_id:
+        return _hand_to_parent(ticket)
     # After a rerun, only the reviewer can say that what it missed is there now.
-    if ticket.criteria or ticket.steps.filter(ended_at=None).exists() or ticket.round.reruns:
+    if ticket.criteria or ticket.steps.filter(ended_at=None).exists() or round.reruns:
         move(ticket, State.REVIEWING)
-        show_card(ticket)
-    else:
-        end(ticket, State.DONE)
+        return show_card(ticket)
+    end(ticket, State.DONE)
+
+
+def _hand_to_parent(child: Ticket) -> None:
+    """A result that does not fit its schema is sent back once."""
+    round = child.round
+    try:
+        if child.schema is not None:
+            change(round, value=value_in(round.report, child.schema))
+    except ValueError as error:
+        if round.reruns:
+            return fail(child, Failure.NO_RESULT, str(error))
+        change(
+            round,
+            reruns=1,
+            reason=storable(str(error), 500),
+            report="",
+            next_cause=Round.Cause.RERUN,
+        )
+        return wait_for_turn(child)
+    end(child, State.DONE)
+
+
+def _add_to_report(round: Round, report: str) -> None:
+    change(round, report=f"{round.report}\n\n{report}".strip()[-MAX_TEXT_CHARS:])
 
 
 def _after_model_error(ticket: Ticket, run: Run) -> None:
@@ -69,12 +130,13 @@ def _after_model_error(ticket: Ticket, run: Run) -> None:
     if run.model_calls.filter(status=200).exists():
         change(ticket.round, model_waits=0)
     last = run.model_calls.order_by("id").last()
-    if spending(run.round_id).over_budget:
-        error = ModelError(Failure.BUDGET_SPENT)
-    elif last and last.status != 200:
+    error = ModelError(Failure.ENGINE_ERROR, run.ending_text)
+    if last and last.status != 200:
         error = error_for(last.status, last.error, last.retry_after)
-    else:
-        error = ModelError(Failure.ENGINE_ERROR, run.ending_text)
+    try:
+        check_budget(caller_for(ticket, ModelCall.Role.EXECUTOR))
+    except ModelError as refusal:
+        error = refusal
     if not may_wait_for_model(ticket, error):
         return fail(ticket, error.failure, error.detail)
     _prepare_to_resume(ticket, run)
@@ -83,6 +145,7 @@ def _after_model_error(ticket: Ticket, run: Run) -> None:
 
 
 def _prepare_to_resume(ticket: Ticket, run: Run) -> None:
+    change(ticket.round, blocked=False)
     # A run that the model never answered may not have been told why it started.
     if run.model_calls.filter(status=200).exists():
         change(ticket.round, next_cause=Round.Cause.RESUME)

@@ -7,6 +7,8 @@ from django.db import connection
 
 from tickets.failures import Failure
 from tickets.folders.checkpoints import reopen, take_checkpoint
+from tickets.folders.copies import copy_files, copy_for_reader, latest_checkpoint
+from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.moves import change
@@ -33,7 +35,9 @@ def attend(run: Run, boot: Boot | None, launcher: Launcher, door: Path) -> None:
             revoke_run(run, Failure.FOLDER, str(error))
             return close_run(run, Exit(None))
         with channel_locked(run.channel_id):
-            change(run, handle=handle)
+            run.handle = handle
+            run.save(update_fields=["handle", "opening"])
+            wake_workers(run.channel_id)
     if not run.handle:
         # Whatever was launched has no opening checkpoint, so it is never let in and writes nothing.
         revoke_run(run, OUTAGE)
@@ -51,8 +55,17 @@ def _sandbox(run: Run, boot: Boot, door: Path) -> Sandbox:
     state = places.state(run.ticket_id)
     for mounted in (places.folder, state):
         reopen(mounted, mounted.stat().st_mode)
+    if run.ticket.inherits_id and not any(state.iterdir()):
+        copy_files(places.state(run.ticket.inherits_id), state)
+    folder = places.folder
+    if run.epoch is None:
+        # Before any writer there is no checkpoint, and nothing in the folder.
+        run.opening = latest_checkpoint(run.channel_id) or Checkpoint.objects.create(
+            channel_id=run.channel_id
+        )
+        folder = copy_for_reader(run.opening, run.id)
     inbox, outbox = places.inbox(run.ticket_id), places.outbox(run.ticket_id)
-    return Sandbox(boot, places.folder, state, places.lock, inbox, outbox, door, places.log(run.id))
+    return Sandbox(boot, folder, state, places.lock, inbox, outbox, door, places.log(run.id))
 
 
 def _open(run: Run) -> None:

@@ -1,34 +1,43 @@
 """What a worker and its agent are told."""
 
-from typing import cast
+import json
+from typing import Any, cast
 
 from django.conf import settings
 
 from tickets.clock import give_up_seconds, heartbeat_seconds
-from tickets.gateway.models import Engine
-from tickets.lifecycle.context import thread_before
-from tickets.lifecycle.models import Round
+from tickets.gateway.ledger import Caller
+from tickets.lifecycle.context import channel_notes, thread_so_far
+from tickets.lifecycle.models import Reply, Round, Ticket
+from tickets.lifecycle.replies import unused_replies
 from tickets.prompts import as_material, prompt
+from tickets.runs.inbox import fill_inbox
+from tickets.runs.meanwhile import meanwhile
 from tickets.runs.models import Run
-from tickets.runs.tools import tool_definitions
-from workers.protocol import FOLDER, Boot, EngineName, Start
+from tickets.runs.tools.table import tool_definitions
+from workers.protocol import FOLDER, INBOX, OUTBOX, Boot, FollowUp, Start
 
 
-def boot_for(run: Run, engine: Engine, token: str) -> Boot:
-    ticket = run.ticket
+def boot_for(run: Run, caller: Caller, token: str) -> Boot:
+    ticket, engine = run.ticket, caller.engine
+    # A handed-back request goes on in the conversation that it came from.
+    talker = ticket.inherits if ticket.inherits and not ticket.session else ticket
+    role = "executor_child" if ticket.parent_id else "executor"
     return Boot(
         run_id=run.id,
         token=token,
-        epoch=run.epoch,
-        engine=cast(EngineName, engine.name),
+        epoch=run.epoch or 0,
+        engine=cast(Any, run.engine),
         model=engine.model,
         context_tokens=engine.context_tokens,
-        reasoning=None,
-        web_search=False,
-        writes=True,
-        instructions=prompt("executor", folder=FOLDER),
-        tools=tool_definitions(),
-        session=ticket.session if ticket.session_engine == engine.name else None,
+        reasoning=cast(Any, ticket.rules.reasoning or None),
+        web_search=caller.web_search,
+        writes=run.epoch is not None,
+        instructions=prompt(
+            role, folder=FOLDER, inbox=INBOX, outbox=OUTBOX, toolbox=prompt("toolbox")
+        ),
+        tools=tool_definitions(ticket),
+        session=talker.session if talker.session_engine == run.engine else None,
         memory_bytes=settings.RUN_MEMORY_BYTES,
         heartbeat_seconds=heartbeat_seconds(),
         give_up_seconds=give_up_seconds(),
@@ -37,19 +46,69 @@ def boot_for(run: Run, engine: Engine, token: str) -> Boot:
 
 def start_for(run: Run) -> Start:
     ticket = run.ticket
-    material = {
+    if ticket.script:
+        fill_inbox(ticket)
+        job = json.dumps({"script": ticket.script, "input": ticket.request}, ensure_ascii=False)
+        return Start(type="start", prompt=job, resume_prompt=job, follow_ups=[])
+    task = prompt("executor_task", material=as_material(_material(ticket)), request=ticket.request)
+    news = []
+    if run.cause != Round.Cause.FIRST:
+        news.append(prompt(f"executor_{run.cause}", reason=as_material(run.round.reason)))
+    if happened := meanwhile(run):
+        news.append(prompt("executor_meanwhile", material=as_material(happened)))
+    # Fixed when the run was made, so that a reconnect can neither skip one nor repeat it.
+    replies = list(unused_replies(ticket).filter(id__lte=run.last_reply_at_start))
+    news += [_words(reply) for reply in replies]
+    whole = "\n\n".join([task, *news])
+    return Start(
+        type="start",
+        prompt=whole,
+        resume_prompt=whole if run.cause == Round.Cause.FIRST else "\n\n".join(news),
+        follow_ups=[reply.id for reply in replies],
+    )
+
+
+def follow_ups_for(run: Run, after: int) -> list[FollowUp]:
+    """In order, and so none beyond one that must wait for a new run."""
+    ticket, frames = run.ticket, []
+    if ticket.script:
+        return []
+    for reply in unused_replies(ticket).filter(id__gt=max(after, run.last_reply_at_start)):
+        if reply.in_new_run:
+            break
+        frames.append(FollowUp(type="follow_up", id=reply.id, text=_words(reply)))
+    return frames
+
+
+def _material(ticket: Ticket) -> dict[str, Any]:
+    common = {
+        **channel_notes(ticket),
+        "may_change_the_folder": ticket.writes,
+        "the_web_is_open": ticket.rules.web_is_open(ticket.root.web_open),
+        "sent_files": list(fill_inbox(ticket).values()),
+    }
+    if ticket.parent_id:
+        return common | {"result_schema": ticket.schema}
+    return common | {
         "title": ticket.title,
         "steps": [
             {"step": step.number, "title": step.title, "state": step.state}
             for step in ticket.steps.all()
         ],
         "criteria": ticket.criteria,
-        "may_change_the_folder": ticket.writes,
-        "requester": ticket.message.author.name,
-        "thread": thread_before(ticket),
+        "requester": ticket.requester.name if ticket.requester else None,
+        "thread": thread_so_far(ticket),
     }
-    task = prompt("executor_task", material=as_material(material), request=ticket.request)
-    if run.cause == Round.Cause.FIRST:
-        return Start(type="start", prompt=task, resume_prompt=task, follow_ups=[])
-    news = prompt(f"executor_{run.cause}", reason=as_material(run.round.reason))
-    return Start(type="start", prompt=f"{task}\n\n{news}", resume_prompt=news, follow_ups=[])
+
+
+def _words(reply: Reply) -> str:
+    if reply.author is None:
+        return reply.text
+    attached = reply.message.attachments.all() if reply.message else ()
+    paths = fill_inbox(reply.ticket) if attached else {}
+    files = [paths[each.id] for each in attached if each.id in paths]
+    if not reply.steers:
+        said = {"from": reply.author.name, "text": reply.text, "files": files}
+        return prompt("executor_context", material=as_material(said))
+    text = "\n".join([reply.text, *files])
+    return prompt("executor_follow_up", id=reply.id, name=as_material(reply.author.name), text=text)

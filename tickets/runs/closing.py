@@ -7,15 +7,18 @@ from django.utils import timezone
 
 from tickets.failures import Failure
 from tickets.folders import checkpoints
-from tickets.folders.models import Change, Checkpoint
+from tickets.folders.copies import remove_folder
+from tickets.folders.models import Change, Checkpoint, Revision
 from tickets.folders.places import Places
 from tickets.folders.reading import open_file
+from tickets.folders.revisions import save_revision
 from tickets.leases import rules as leases
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.aftermath import decide_next
 from tickets.runs.events import Numbered, end_run, record_event
 from tickets.runs.models import Run
+from tickets.runs.outbox import collect_outbox
 from workers import protocol
 from workers.launchers.base import Exit
 
@@ -25,9 +28,9 @@ MAX_LEFT_OUT_SHOWN = 20
 
 
 def revoke_run(known: Run, ending: str = "", text: str = "") -> None:
-    with ticket_locked(known.ticket_id, known.channel_id):
+    with ticket_locked(known.ticket_id, known.channel_id) as ticket:
         if run := Run.objects.live().filter(id=known.id).first():
-            end_run(run, ending, text)
+            end_run(ticket, run, ending, text)
 
 
 def close_run(known: Run, exit: Exit, fix: str = "") -> None:
@@ -36,8 +39,12 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
     run = Run.objects.select_related("opening").get(id=known.id)
     farewell = _farewell(run)
     closing, changes, trouble = None, list[Change](), ""
+    handed_in, left = dict[str, int](), list[str]()
     try:
-        if run.opening:
+        if run.epoch is None:
+            remove_folder(Places(run.channel_id).copy(run.id))
+            handed_in, left = collect_outbox(run)
+        elif run.opening:
             closing = checkpoints.take_checkpoint(run.channel_id)
             changes = checkpoints.changes_between(run.opening, closing)
     except OSError as error:
@@ -59,15 +66,29 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
         round = ticket.round
         seconds = round.seconds_run + (now - run.created_at).total_seconds()
         change(round, seconds_run=seconds, loop=None, unconfirmed=False)
-        leases.vacate(round.claim)
+        if run.epoch is None:
+            change(round, handed_in=round.handed_in | handed_in)
+            change(ticket, left_out=left)
+        else:
+            leases.vacate(ticket.claim)
         decide_next(ticket, run, exit, fix)
+        # Before the commit, so that the ticket's next run is given a new one.
+        remove_folder(Places(run.channel_id).outbox(ticket.id))
     logger.info("ticket=%s run=%s closed: %s", run.ticket_id, run.id, run.ending)
 
 
 def _keep_changes(
     ticket: Ticket, opening: Checkpoint, closing: Checkpoint, changes: list[Change]
 ) -> None:
-    checkpoints.add_changes(ticket.id, changes)
+    ticket = ticket.root
+    revision = Revision(
+        channel_id=ticket.channel_id,
+        kind=Revision.Kind.RUN,
+        ticket=ticket,
+        before=opening,
+        after=closing,
+    )
+    save_revision(revision, changes)
     large = ticket.changed_large_files or checkpoints.large_files_differ(opening, closing)
     change(
         ticket, left_out=sorted(closing.left_out)[:MAX_LEFT_OUT_SHOWN], changed_large_files=large

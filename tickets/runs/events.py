@@ -8,24 +8,28 @@ import msgspec
 from django.conf import settings
 
 from tickets.clock import from_now
-from tickets.leases import rules as leases
+from tickets.failures import Failure
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change
+from tickets.lifecycle.replies import mark_delivered
+from tickets.lifecycle.rounds import revoke_runs
 from tickets.runs.models import Run, RunEvent
-from tickets.runs.tools import call_tool
+from tickets.runs.tools.table import call_tool
 from tickets.text import storable
 from workers import protocol
 from workers.protocol import Answer, Event
 
 MAX_LOG_LINES = 200_000  # a run; later ones are acknowledged and dropped
 LOOP_LENGTH = 3  # the same failing call this often in a row is a loop
+MAX_LOOP_LENGTH = 20
 
 _SHAPES: dict[str, Any] = {
     "session": protocol.Session,
     "message": protocol.Said,
     "tool": protocol.Used,
     "call": protocol.Called,
+    "delivered": protocol.Delivered,
     "outcome": protocol.Outcome,
 }
 
@@ -48,7 +52,9 @@ def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
     if event["kind"] == "session":
         _keep_session(ticket, run, event)
     elif event["kind"] == "outcome":
-        end_run(run, event["ending"], event["text"])
+        end_run(ticket, run, event["ending"], event["text"])
+    elif event["kind"] == "delivered":
+        mark_delivered(ticket, min(abs(event["id"]), 2**62))
     elif event["kind"] == "message":
         _log(ticket, RunEvent(run=run, seq=seq, kind="message", text=event["text"]))
     elif event["kind"] == "tool":
@@ -67,11 +73,11 @@ def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
     return None
 
 
-def end_run(run: Run, ending: str, text: str = "") -> None:
+def end_run(ticket: Ticket, run: Run, ending: str, text: str = "") -> None:
     """Revoke the run; its runner does the rest. Only its own result outranks an earlier ending."""
-    if not run.ending or ending == "success":
+    if not run.ending or (ending == "success" and run.ending != Failure.LOOPING):
         change(run, ending=ending, ending_text=storable(text, protocol.MAX_TEXT_CHARS))
-    leases.revoke(run.round.claim)
+    revoke_runs(ticket)
 
 
 def _known(event: dict[str, Any]) -> Event | None:
@@ -109,6 +115,8 @@ def _notice_loop(ticket: Ticket, line: RunEvent) -> None:
         calls = line.run.events.exclude(kind=RunEvent.Kind.MESSAGE).order_by("-seq")
         latest = calls.values_list("tool", "command", "failed")[:99]
         repeats = len(list(takewhile((line.tool, line.command, True).__eq__, latest)))
+    if repeats >= MAX_LOOP_LENGTH:
+        end_run(ticket, line.run, Failure.LOOPING, f"{line.command}\n{line.text}")
     command = storable(line.command or line.tool, 200)
     loop = {"command": command, "count": repeats} if repeats >= LOOP_LENGTH else None
     if loop != ticket.round.loop:

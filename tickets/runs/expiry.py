@@ -35,17 +35,17 @@ def overdue_runs() -> Runs:
 
 
 def revoke_if_overdue(known: Run) -> None:
-    with ticket_locked(known.ticket_id, known.channel_id):
+    with ticket_locked(known.ticket_id, known.channel_id) as ticket:
         overdue = overdue_runs().filter(id=known.id)
         if run := overdue.first():
             out_of_time = overdue.filter(deadline_at__lte=Now()).exists()
-            end_run(run, Failure.TIME_SPENT if out_of_time else EXPIRED)
+            end_run(ticket, run, Failure.TIME_SPENT if out_of_time else EXPIRED)
 
 
 def unconfirmed_runs() -> Runs:
     """Revoked for half a lease, and still not seen gone."""
     return Run.objects.revoked().filter(
-        swept_at__lt=from_now(-settings.LEASE_SECONDS / 2), round__unconfirmed=False
+        revoked_at__lt=from_now(-settings.LEASE_SECONDS / 2), round__unconfirmed=False
     )
 
 

@@ -11,11 +11,12 @@ class Runs(models.QuerySet["Run"]):
         return self.filter(closed_at=None)
 
     def live(self) -> "Runs":
-        """Open, and not revoked."""
-        return self.open().filter(epoch=models.F("channel__lease__epoch"))
+        """Open and not revoked. A writer's epoch must still be its lease's."""
+        current = models.Q(epoch=None) | models.Q(epoch=models.F("channel__lease__epoch"))
+        return self.open().filter(current, revoked_at=None)
 
     def revoked(self) -> "Runs":
-        return self.open().exclude(epoch=models.F("channel__lease__epoch"))
+        return self.open().exclude(revoked_at=None)
 
     def with_token(self, token: str) -> "Runs":
         return self.filter(token_digest=digest(token))
@@ -29,7 +30,7 @@ class Run(models.Model):
     channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")
     cause = models.CharField(max_length=8, choices=Round.Cause)
     engine = models.CharField(max_length=12)
-    epoch = models.BigIntegerField()
+    epoch = models.BigIntegerField(null=True)  # null for a run that only reads
     token_digest = models.CharField(max_length=64, unique=True)
 
     host = models.CharField(max_length=200)  # the runner that alone can confirm its end
@@ -44,9 +45,11 @@ class Run(models.Model):
     deadline_at = models.DateTimeField()  # when its round's time is spent
     check_due_at = models.DateTimeField()  # when its silence is long enough to look into
     swept_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
 
     activity = models.TextField(blank=True)  # the tool call that has begun and not yet ended
+    last_reply_at_start = models.BigIntegerField(default=0)  # later ones come as follow-ups
     last_seq = models.PositiveIntegerField(default=0)
     # The first word on how it ended: the worker's, or else the server's.
     ending = models.CharField(max_length=24, blank=True)
@@ -58,8 +61,13 @@ class Run(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["channel"], condition=models.Q(closed_at=None), name="one_writer_a_channel"
-            )
+                fields=["channel"],
+                condition=models.Q(closed_at=None, epoch__isnull=False),
+                name="one_writer_a_channel",
+            ),
+            models.UniqueConstraint(
+                fields=["ticket"], condition=models.Q(closed_at=None), name="one_run_a_ticket"
+            ),
         ]
 
 
@@ -83,6 +91,17 @@ class RunEvent(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "seq"], name="one_event_a_number")]
+
+
+class Memo(models.Model):
+    """A workflow's finished step, so that a replay of its script does not do it again."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="memos")
+    key = models.CharField(max_length=200)
+    value = models.TextField()  # JSON
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ticket", "key"], name="one_memo_a_key")]
 
 
 class RunnerHost(models.Model):

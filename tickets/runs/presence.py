@@ -9,14 +9,15 @@ from django.db.models.functions import Now
 
 from tickets.clock import from_now
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import Caller, engine_of
+from tickets.gateway.ledger import Caller
 from tickets.gateway.models import ModelCall
+from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, ticket_locked
-from tickets.runs.briefing import start_for
+from tickets.runs.briefing import follow_ups_for, start_for
 from tickets.runs.events import Numbered, record_event
 from tickets.runs.models import Run
-from workers.protocol import Answer, Start
+from workers.protocol import Answer, FollowUp, Start
 
 
 class Revoked(Exception):
@@ -24,25 +25,29 @@ class Revoked(Exception):
 
 
 def live_run(token: str) -> Run | None:
-    return Run.objects.live().with_token(token).select_related("ticket__card", "channel").first()
+    return (
+        Run.objects.live()
+        .with_token(token)
+        .select_related("ticket__card", "ticket__channel")
+        .first()
+    )
 
 
 def caller_of(token: str) -> Caller | None:
     """The gateway serves a run only from its start until it is revoked."""
     run = live_run(token)
-    if run is None:
+    if run is None or run.ticket.script:
         return None
     try:
-        engine = engine_of(run.channel.workspace_id)
+        return caller_for(run.ticket, ModelCall.Role.EXECUTOR, run.id)
     except ModelError:
         return None
-    return Caller(engine, ModelCall.Role.EXECUTOR, run.round_id, run.id)
 
 
 def confirm(run: Run, epoch: int) -> Start | None:
     """Let a worker that holds the folder's lock begin. None until the opening checkpoint stands."""
     with _while_live(run) as (_, run):
-        if epoch != run.epoch:
+        if epoch != (run.epoch or 0):
             raise Revoked
         if run.opening_id is None:
             return None
@@ -65,9 +70,11 @@ def report(run: Run, numbered: Numbered) -> Answer | None:
         return record_event(ticket, run, numbered)
 
 
-def check_live(run: Run) -> None:
+def news(run: Run, after: int) -> list[FollowUp]:
+    """The follow-ups beyond that id."""
     if not Run.objects.live().filter(id=run.id).exists():
         raise Revoked
+    return follow_ups_for(run, after)
 
 
 @transaction.atomic

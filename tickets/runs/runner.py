@@ -72,7 +72,7 @@ class Runner:
         # Read before the rows, so that a run closed in between is not taken for a deserted one.
         self._attendants = {id: one for id, one in self._attendants.items() if one.is_alive()}
         mine = Run.objects.filter(host=self.name)
-        runs = list(mine.open().only("ticket", "channel", "handle", "opening"))
+        runs = list(mine.open().defer("ending_text"))
         for run in runs:
             if run.id not in self._attendants:
                 self._attend(run, None)
@@ -85,7 +85,7 @@ class Runner:
     def _start_runs(self, open_runs: int) -> None:
         for ticket in starting.ready_tickets():
             try:
-                if lacking := starting.what_is_lacking(open_runs):
+                if lacking := starting.what_is_lacking(ticket, open_runs):
                     starting.keep_waiting(ticket, lacking)
                 elif started := starting.start_run(ticket, self.name):
                     open_runs += 1

@@ -11,6 +11,7 @@ import msgspec
 from channels_app.live import bus
 from channels_app.messages.actions import show_activity
 from tickets.asgi_types import Receive, Scope, Send, bearer_token
+from tickets.clock import heartbeat_seconds
 from tickets.runs import presence
 from tickets.runs.events import Numbered
 from tickets.runs.models import Run
@@ -80,15 +81,23 @@ class _Connection:
             raise presence.Revoked
         epoch = hello.get("epoch", 0)
         while (start := await in_database_thread(presence.confirm, self.run, epoch)) is None:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.woken.wait(), timeout=1)
+            await self._until_woken(1)
             self.woken.clear()
         await self._say(start)
 
     async def _watch(self) -> None:
-        while await self.woken.wait():
+        sent = 0
+        while True:
             self.woken.clear()
-            await in_database_thread(presence.check_live, self.run)
+            for follow_up in await in_database_thread(presence.news, self.run, sent):
+                await self._say(follow_up)
+                sent = follow_up["id"]
+            await self._until_woken(heartbeat_seconds() / 3)
+
+    async def _until_woken(self, seconds: float) -> None:
+        """A wake-up can be lost, so it looks again in any case."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.woken.wait(), timeout=seconds)
 
     async def _listen(self) -> None:
         while True:

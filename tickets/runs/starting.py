@@ -1,49 +1,51 @@
-"""A free slot goes to a ticket that already holds its lease, the longest holder first."""
+"""A free slot goes to a ticket that has its lease or needs none, the longest waiting first."""
 
 import secrets
 import shutil
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Max, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from tickets.clock import from_now
+from tickets.failures import Failure
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import engine_of
+from tickets.gateway.models import ModelCall
 from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
+from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, move, ticket_locked
 from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State, WaitingFor
+from tickets.lifecycle.waiting import reconsider
 from tickets.runs.briefing import boot_for
 from tickets.runs.models import Run, digest
 from workers.protocol import Boot
 
-MAX_ROUND_SECONDS = 90 * 60
-
 
 def ready_tickets() -> QuerySet[Ticket]:
-    return (
-        Ticket.objects.filter(state=State.WAITING, rounds__claim__lease__isnull=False)
-        .filter(Q(due_at=None) | Q(due_at__lte=Now()))
-        .only("channel_id", "waiting_for")
-        .order_by("rounds__claim__granted_at")
+    """Whole tasks come before children, so that one fan-out cannot keep every other task
+    waiting."""
+    ready = Ticket.objects.filter(state=State.WAITING, ready_at__isnull=False)
+    return ready.only("channel_id", "waiting_for", "urgent").order_by(
+        "-urgent", "-listed", "ready_at"
     )
 
 
-def what_is_lacking(open_runs: int) -> WaitingFor | None:
+def what_is_lacking(ticket: Ticket, open_runs: int) -> WaitingFor | None:
+    """One slot beyond the limit is kept for a ticket that a person's message has woken."""
     if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
         return WaitingFor.DISK
-    return WaitingFor.WORKER if open_runs >= settings.MAX_RUNS else None
+    return WaitingFor.WORKER if open_runs >= settings.MAX_RUNS + ticket.urgent else None
 
 
 def keep_waiting(ready: Ticket, lacking: WaitingFor) -> None:
     if ready.waiting_for == lacking:
         return
     with ticket_locked(ready.id, ready.channel_id) as ticket:
-        if ready_tickets().filter(id=ticket.id).exists():
+        if ticket.ready_at:
             change(ticket, waiting_for=lacking)
             show_card(ticket)
 
@@ -51,30 +53,39 @@ def keep_waiting(ready: Ticket, lacking: WaitingFor) -> None:
 def start_run(ready: Ticket, host: str) -> tuple[Run, Boot] | None:
     """None if another runner was quicker, or the ticket cannot run."""
     with ticket_locked(ready.id, ready.channel_id) as ticket:
-        if not ready_tickets().filter(id=ticket.id).exists():
+        policy, round = ticket.rules.workspace, ticket.round
+        if not ticket.ready_at or policy.paused:
+            reconsider(ticket)
             return None
+        seconds_left = policy.round_minutes * 60 - round.seconds_run
         try:
-            engine = engine_of(ticket.channel.workspace_id)
+            caller = caller_for(ticket, ModelCall.Role.EXECUTOR)
+            if seconds_left <= 0:
+                raise ModelError(Failure.TIME_SPENT)
         except ModelError as error:
             fail(ticket, error.failure)
             return None
-        round = ticket.round
         token = secrets.token_urlsafe(32)
         run = Run.objects.create(
             ticket=ticket,
             round=round,
             channel_id=ticket.channel_id,
             cause=round.next_cause,
-            engine=engine.name,
-            epoch=leases.admit_writer(round.claim),
+            engine="workflow" if ticket.script else caller.engine.name,
+            # A script only reads; its children write under its ticket's lease.
+            epoch=leases.admit_writer(ticket.claim)
+            if ticket.writes and not ticket.script
+            else None,
             token_digest=digest(token),
             host=host,
+            last_reply_at_start=ticket.replies.aggregate(last=Max("id", default=0))["last"],
             expires_at=from_now(settings.LEASE_SECONDS),
-            deadline_at=from_now(MAX_ROUND_SECONDS - round.seconds_run),
+            deadline_at=from_now(seconds_left),
             check_due_at=from_now(settings.SILENCE_SECONDS),
             swept_at=Now(),
         )
         change(round, started_at=round.started_at or timezone.now())
+        change(ticket, urgent=False)
         move(ticket, State.RUNNING, run=run.id, host=host)
         show_card(ticket)
-        return run, boot_for(run, engine, token)
+        return run, boot_for(run, caller, token)

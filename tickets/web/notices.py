@@ -4,22 +4,33 @@ from functools import cache
 from typing import Any
 
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.access import member_of
 from channels_app.accounts.models import Member
 from tickets.clock import from_now
+from tickets.policy.rules import workspace_policy
 from tickets.runs.models import Run, RunnerHost
 from tickets.runs.runner import ROUNDS_SECONDS
+from tickets.steering.decisions import decisions_for
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
     member = member_of(request)
-    return {"notices": cache(lambda: _notices(member))} if member else {}
+    if member is None:
+        return {}
+    return {
+        "notices": cache(lambda: _notices(member)),
+        "needs_you": cache(lambda: len(decisions_for(member))),
+    }
 
 
 def _notices(member: Member) -> list[dict[str, str]]:
     notices = []
+    if workspace_policy(member.workspace_id).paused:
+        text = _("An admin has paused all agents. Requests wait, and nothing is lost.")
+        notices.append({"text": text, "url": reverse("agent_settings") if member.is_admin else ""})
     hosts = RunnerHost.objects.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
     if broken := hosts.exclude(problem="").first():
         text = _("Chat works, but the agent cannot: its sandbox does not start on this server.")

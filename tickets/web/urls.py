@@ -2,8 +2,10 @@ from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 from rest_framework.routers import SimpleRouter
 
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
-from tickets.web import api, views
+from tickets.steering.observations import dismiss_observed, start_observed
+from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
+from tickets.web import boards, buttons, settings, views
+from tickets.web.api import steering, tickets
 
 
 class BlobName(StringConverter):
@@ -12,18 +14,41 @@ class BlobName(StringConverter):
 
 register_converter(BlobName, "blob")
 
-_ticket = "tickets/<int:ticket_id>/"
+_channel = "channels/<int:channel_id>/"
+_BUTTONS = {
+    "stop_ticket": ("tickets/<int:row_id>/stop/", stop_ticket),
+    "retry_ticket": ("tickets/<int:row_id>/retry/", retry_ticket),
+    "ticket_to_front": ("tickets/<int:row_id>/front/", move_to_front),
+    "start_observed": ("observations/<int:row_id>/start/", start_observed),
+    "dismiss_observed": ("observations/<int:row_id>/dismiss/", dismiss_observed),
+}
 
 pages = [
-    path(f"{_ticket}stop/", views.press, {"action": stop_ticket}, name="stop_ticket"),
-    path(f"{_ticket}retry/", views.press, {"action": retry_ticket}, name="retry_ticket"),
-    path(f"{_ticket}log/", views.log, name="ticket_log"),
-    path(f"{_ticket}log/before/<int:before>/", views.log, name="ticket_log"),
-    path("channels/<int:channel_id>/saved/<blob:blob>/<name>", views.saved_file, name="saved_file"),
-    path("engine/", views.engine_settings, name="engine_settings"),
+    *(
+        path(route, buttons.press, {"action": action}, name=name)
+        for name, (route, action) in _BUTTONS.items()
+    ),
+    path("decisions/<int:decision_id>/answer/", buttons.decide, name="answer_decision"),
+    path("tickets/<int:ticket_id>/log/", views.log, name="ticket_log"),
+    path("tickets/<int:ticket_id>/log/before/<int:before>/", views.log, name="ticket_log"),
+    path("tasks/", boards.tasks, name="tasks"),
+    path("needs-you/", boards.needs_you, name="needs_you"),
+    path("needs-you/count/", boards.needs_you_count, name="needs_you_count"),
+    path("engine/", settings.engine_settings, name="engine_settings"),
+    path("agent/", settings.agent_settings, name="agent_settings"),
+    path("agent/pause/", buttons.pause, name="pause_agents"),
+    path(f"{_channel}agent/", settings.channel_agent, name="channel_agent"),
+    path(f"{_channel}saved/<blob:blob>/<name>", views.saved_file, name="saved_file"),
 ]
 
 _router = SimpleRouter()
-_router.register("tickets", api.Tickets)
+_router.register("tickets", tickets.Tickets)
+_router.register("decisions", steering.Decisions)
+_router.register("observations", steering.Observations)
 
-rest = [*_router.urls, path("channels/<int:channel_id>/files/<path:path>", api.File.as_view())]
+rest = [
+    *_router.urls,
+    path("agent/", steering.AgentSettings.as_view()),
+    path(f"{_channel}agent/", steering.ChannelAgent.as_view()),
+    path(f"{_channel}files/<path:path>", tickets.File.as_view()),
+]

@@ -35,10 +35,17 @@ class FailureSerializer(serializers.Serializer[dict[str, str]]):
     fix = serializers.CharField()
 
 
+class ChildSerializer(serializers.ModelSerializer[Ticket]):
+    class Meta:
+        model = Ticket
+        fields = ["title", "state"]
+
+
 class TicketSerializer(serializers.ModelSerializer[Ticket]):
     waiting_for = serializers.SerializerMethodField()
     steps = StepSerializer(many=True)
     runs = RunSerializer(many=True)
+    children = ChildSerializer(many=True)
     checks = serializers.SerializerMethodField()
     reviews = serializers.SerializerMethodField()
     result = serializers.SerializerMethodField()
@@ -49,6 +56,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         fields = [
             *("id", "channel", "message", "thread", "title", "state", "waiting_for", "place"),
             *("steps", "criteria", "runs", "checks", "reviews", "result", "failure"),
+            *("requester", "writes", "children"),
         ]
 
     @extend_schema_field(serializers.ChoiceField(WaitingFor.values, allow_null=True))

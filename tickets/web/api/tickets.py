@@ -13,15 +13,19 @@ from rest_framework.views import APIView
 from channels_app.accounts.access import access_member
 from channels_app.rooms.access import access_channel
 from tickets.lifecycle.access import visible_tickets
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.states import State
 from tickets.runs.models import Run
+from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
 from tickets.web import downloads
-from tickets.web.serializers import TicketSerializer
+from tickets.web.api.filters import narrowed
+from tickets.web.api.serializers import TicketSerializer
 
 
 class TicketFilter(serializers.Serializer[None]):
-    channel = serializers.IntegerField(required=False)
+    channel = serializers.IntegerField(required=False, min_value=0, max_value=2**62)
+    requester = serializers.IntegerField(required=False, min_value=0, max_value=2**62)
+    state = serializers.ChoiceField(State.choices, required=False)
 
 
 @extend_schema_view(list=extend_schema(parameters=[TicketFilter]))
@@ -31,15 +35,11 @@ class Tickets(viewsets.ReadOnlyModelViewSet[Ticket]):
 
     def get_queryset(self) -> QuerySet[Ticket]:
         member = access_member(self.request)
-        tickets = visible_tickets(member)
-        wanted = TicketFilter(data=self.request.query_params)
-        wanted.is_valid(raise_exception=True)
-        if "channel" in wanted.validated_data:
-            tickets = tickets.filter(
-                channel=access_channel(member, wanted.validated_data["channel"])
-            )
+        tickets = narrowed(visible_tickets(member), TicketFilter, self.request)
+        if channel := self.request.query_params.get("channel"):
+            access_channel(member, serializers.IntegerField().to_internal_value(channel))
         runs = Prefetch("runs", Run.objects.order_by("id").defer("ending_text"))
-        return tickets.prefetch_related("steps", runs, "judgements", "rounds__result")
+        return tickets.prefetch_related("steps", runs, "judgements", "rounds__result", "children")
 
     @extend_schema(request=None)
     @action(methods=["post"], detail=True)
@@ -51,6 +51,12 @@ class Tickets(viewsets.ReadOnlyModelViewSet[Ticket]):
     @action(methods=["post"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         retry_ticket(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    def front(self, request: Request, pk: str) -> Response:
+        move_to_front(access_member(request), self.get_object().id)
         return self.retrieve(request)
 
 

@@ -1,0 +1,45 @@
+"""Folders made for a sandbox out of other ones: a reader's copy, and an inherited conversation."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from tickets.folders.checkpoints import reopen
+from tickets.folders.models import Checkpoint
+from tickets.folders.places import Places
+from tickets.folders.reading import open_file, walk
+from tickets.folders.store import Store
+
+
+def latest_checkpoint(channel_id: int) -> Checkpoint | None:
+    return Checkpoint.objects.filter(channel_id=channel_id).exclude(tree="").order_by("id").last()
+
+
+def copy_for_reader(checkpoint: Checkpoint, run_id: int) -> Path:
+    """Whole and consistent, whatever a writer is doing to the folder meanwhile."""
+    copy = Places(checkpoint.channel_id).copy(run_id)
+    remove_folder(copy)
+    copy.mkdir(parents=True)
+    if checkpoint.tree:
+        Store(checkpoint.channel_id).write_out(checkpoint.tree, copy)
+    return copy
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Only regular files, and never through a link."""
+    for entry in walk(source):
+        if entry.is_file:
+            with suppress(FileNotFoundError), open_file(source, entry.path) as file:
+                (target / entry.path).parent.mkdir(parents=True, exist_ok=True)
+                with (target / entry.path).open("xb") as copy:
+                    shutil.copyfileobj(file, copy)
+
+
+def remove_folder(folder: Path) -> None:
+    """Also one whose rights an agent has taken away. Nothing may be writing it."""
+    if folder.is_dir():
+        reopen(folder, folder.stat().st_mode)
+        for entry in walk(folder):
+            if entry.is_folder:
+                reopen(folder, entry.status.st_mode, entry.path)
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,58 @@
+"""A plan becomes the ticket's steps, its mandate, and its way to the folder."""
+
+import msgspec
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from tickets.decisions.models import Decision
+from tickets.leases import rules as leases
+from tickets.lifecycle.card import show_card
+from tickets.lifecycle.deciding import put_decision
+from tickets.lifecycle.models import Mandate, Step, Ticket
+from tickets.lifecycle.moves import change, move
+from tickets.lifecycle.states import OPEN, State
+from tickets.lifecycle.waiting import reconsider
+from tickets.planning.plan import Plan
+
+
+def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:
+    rules = ticket.rules.channel
+    writes = plan.access == "write" and ticket.may_write
+    # Only an earlier ticket can be waited for, so no two wait for each other.
+    earlier = Ticket.objects.filter(
+        channel_id=ticket.channel_id, id__lt=ticket.id, listed=True, state__in=OPEN
+    )
+    after = earlier.filter(id=ticket.inherits_id or plan.after or 0).first()
+    queues = writes or not rules.parallel_reading
+    change(ticket, title=plan.title, listed=True, writes=writes, after=after, queues=queues)
+    change(ticket.round, model_waits=0)
+    if not queues:
+        leases.release(ticket.round.claim)
+    write_steps(ticket, plan)
+    Mandate.objects.create(
+        ticket=ticket,
+        granted_by=ticket.requester,
+        basis=basis,
+        request=ticket.request,
+        title=plan.title,
+    )
+    move(ticket, State.WAITING)
+    if rules.approve_plans:
+        ask_for_approval(ticket, plan)
+    reconsider(ticket)
+
+
+def ask_for_approval(ticket: Ticket, plan: Plan) -> None:
+    show_card(ticket)
+    with translation.override(ticket.language):
+        text = _("May I go ahead with this plan? %(title)s") % {"title": plan.title}
+    put_decision(ticket, Decision.Kind.PLAN, msgspec.to_builtins(plan), text)
+
+
+def write_steps(ticket: Ticket, plan: Plan) -> None:
+    change(ticket, criteria=plan.criteria)
+    ticket.steps.all().delete()
+    Step.objects.bulk_create(
+        Step(ticket=ticket, number=number, title=title)
+        for number, title in enumerate(plan.steps, start=1)
+    )

@@ -1,0 +1,99 @@
+"""Carrying out the planner's choice. Code checks it against the author's rights."""
+
+import msgspec
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from channels_app.rooms.access import visible_channels
+from tickets.lifecycle.card import say
+from tickets.lifecycle.deciding import refresh_decisions
+from tickets.lifecycle.models import Mandate, Round, Ticket
+from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.replies import add_reply, return_to_gate, unused_replies
+from tickets.lifecycle.rounds import end, reopen, stop
+from tickets.lifecycle.states import OPEN, State
+from tickets.lifecycle.waiting import reconsider
+from tickets.planning.accepting import accept
+from tickets.planning.models import Observation
+from tickets.planning.plan import Attach, Choice, Plan, Stop
+from tickets.policy.models import ChannelPolicy
+
+
+def stream_key(ticket: Ticket) -> str:
+    return f"answer-{ticket.id}"
+
+
+def within_reach(ticket: Ticket) -> QuerySet[Ticket]:
+    """What a request may be attached to: the channel's open tickets, and its own thread's."""
+    others = loaded().filter(channel_id=ticket.channel_id, listed=True, script="").exclude(title="")
+    near = others.filter(Q(state__in=OPEN) | Q(thread_id=ticket.thread_id))
+    return near.exclude(id=ticket.inherits_id or 0).order_by("-id")
+
+
+def carry_out(ticket: Ticket, choice: Choice | str) -> None:
+    """With the ticket's language active."""
+    if not ticket.listed:
+        return _overheard(ticket, choice)
+    if isinstance(choice, Plan):
+        return accept(ticket, choice, Mandate.Basis.EXPLICIT)
+    if isinstance(choice, Attach | Stop):
+        near = within_reach(ticket)
+        wanted = {"id": choice.ticket} if choice.ticket else {"thread_id": ticket.thread_id}
+        text = _steer(ticket, choice, near.filter(**wanted).first())
+    elif isinstance(choice, str):
+        text = choice
+    else:  # an explicit request is never dropped in silence
+        text = _("Noted. I found nothing to do in that; tell me if you meant a task.")
+    if text:
+        say(ticket, text, client_id=stream_key(ticket))
+    end_unlisted(ticket)
+
+
+def end_unlisted(ticket: Ticket) -> None:
+    change(ticket, listed=False)
+    for reply in unused_replies(ticket):
+        return_to_gate(reply)
+    end(ticket, State.DONE)
+
+
+def _overheard(ticket: Ticket, choice: Choice | str) -> None:
+    """Nobody asked, so nothing is said unless work starts."""
+    if isinstance(choice, Plan):
+        if ticket.rules.channel.listening == ChannelPolicy.Listening.AUTO:
+            return accept(ticket, choice, Mandate.Basis.INFERRED)
+        Observation.objects.create(ticket=ticket, plan=msgspec.to_builtins(choice))
+        refresh_decisions(ticket)
+    end_unlisted(ticket)
+
+
+def _steer(ticket: Ticket, choice: Attach | Stop, target: Ticket | None) -> str:
+    author = ticket.requester
+    if target is None or author is None or not ticket.rules.may_delegate(author):
+        return _("I could not tell which task you mean. Reply in that task's own thread.")
+    title = {"title": target.title}
+    if isinstance(choice, Stop):
+        if target.state not in OPEN:
+            return _("“%(title)s” has ended already.") % title
+        stop(target, author)
+        return _("Stopping “%(title)s”.") % title
+    if target.state not in OPEN and not _mandate_holds(target):
+        return (
+            _("Whoever authorised “%(title)s” may no longer do so. Post this as a new request.")
+            % title
+        )
+    add_reply(target, ticket.message, steers=True)
+    if target.state == State.STOPPED:
+        return _("“%(title)s” was stopped. Press Retry, and it goes on with your message.") % title
+    if target.state in OPEN:
+        reconsider(target)
+    else:
+        reopen(target, Round.Cause.REPLY, author)
+    return "" if target.thread_id == ticket.thread_id else _("Passed on to “%(title)s”.") % title
+
+
+def _mandate_holds(ticket: Ticket) -> bool:
+    granter = ticket.mandate.granted_by
+    return granter is None or (
+        ticket.rules.may_delegate(granter)
+        and visible_channels(granter).filter(id=ticket.channel_id).exists()
+    )

@@ -1,0 +1,14 @@
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+from rest_framework.request import Request
+from rest_framework.serializers import Serializer
+
+Row = TypeVar("Row", bound=Model)
+
+
+def narrowed(rows: QuerySet[Row], by: type[Serializer[None]], request: Request) -> QuerySet[Row]:
+    """Each field of `by` is a query parameter, and a field of the rows."""
+    wanted = by(data=request.query_params)
+    wanted.is_valid(raise_exception=True)
+    return rows.filter(**wanted.validated_data)
