@@ -23,13 +23,15 @@ class Task:
     # A file that the first run forgets, and the run that mends it.
     forgotten: str = ""
     rework: Callable[[], list[Reply]] = list
+    # What it does once it has heard an answer, a decision or its children; given those words.
+    goes_on: Callable[[str], list[Reply]] | None = None
 
 
-def _plan(title: str, steps: list[str], criteria: list[str]) -> Call:
-    return Call("plan", {"title": title, "steps": steps, "criteria": criteria, "access": "write"})
+def plan(title: str, steps: list[str], criteria: list[str], access: str = "write") -> Call:
+    return Call("plan", {"title": title, "steps": steps, "criteria": criteria, "access": access})
 
 
-def _step(number: int, *commands: str) -> list[Reply]:
+def step(number: int, *commands: str) -> list[Reply]:
     shell = (Shell(command) for command in commands)
     return [Call("step_start", {"step": number}), *shell, Call("step_done", {"step": number})]
 
@@ -41,15 +43,15 @@ def _write(name: str) -> str:
 
 SITE = Task(
     request=gettext_lazy("Make a one-page site for our workshop"),
-    plan=lambda: _plan(
+    plan=lambda: plan(
         _("Workshop site"),
         [_("Look at the folder"), _("Write the page"), _("Check the page")],
         [_("index.html shows the programme"), _("The programme is also in programme.csv")],
     ),
     work=lambda: [
-        *_step(1, "sleep 2; ls -la"),
-        *_step(2, _write("index.html")),
-        *_step(3, f"sleep {QUIET_SECONDS}; grep -c '<li>' index.html"),
+        *step(1, "sleep 2; ls -la"),
+        *step(2, _write("index.html")),
+        *step(3, f"sleep {QUIET_SECONDS}; grep -c '<li>' index.html"),
         Text(_("The site is ready in `index.html`.")),
     ],
     forgotten="programme.csv",
@@ -62,16 +64,17 @@ SITE = Task(
 
 INVITATION = Task(
     request=gettext_lazy("Write a short invitation to the workshop"),
-    plan=lambda: _plan(
+    plan=lambda: plan(
         _("Workshop invitation"),
         [_("Read the programme"), _("Write the invitation")],
         [_("invitation.md holds the invitation")],
     ),
     work=lambda: [
-        *_step(1, "sleep 3; ls"),
-        *_step(2, _write("invitation.md")),
+        *step(1, "sleep 3; ls"),
+        *step(2, _write("invitation.md")),
         Text(_("The invitation is in `invitation.md`, ready to paste into a mail.")),
     ],
 )
 
-TASKS = (SITE, INVITATION)
+# Posted for the visitor. The rest they post themselves.
+OPENING = (SITE, INVITATION)

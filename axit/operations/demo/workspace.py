@@ -8,10 +8,12 @@ from django.contrib.auth.signals import user_logged_in
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from axit.operations.demo.script import demo_script
-from axit.operations.demo.tasks import TASKS
+from axit.operations.demo.script import demo_script, what_to_try
+from axit.operations.demo.tasks import OPENING
 from axit.operations.setup import SetupForm
+from axit.serving.embedded import RUNNER_NAME
 from axit.serving.runner import make_launcher
+from channels_app.accounts.access import agent_of
 from channels_app.messages.actions import post_message
 from channels_app.rooms.access import visible_channels
 from channels_app.rooms.models import Channel
@@ -37,15 +39,17 @@ def demo_workspace(language: str) -> Iterator[None]:
         if visitor is None:
             raise RuntimeError(form.errors.as_text())
         channel = visible_channels(visitor).get(kind=Channel.Kind.WORK)
-        requests = [str(task.request) for task in TASKS]
+        requests = [str(task.request) for task in OPENING]
 
         def post_requests(**_signal: object) -> None:
             """Not before someone is there to watch, and only the first time."""
             for number, request in enumerate(requests):
                 post_message(visitor, channel, request, client_id=f"demo-{number}")
 
+        talk = visible_channels(visitor).get(kind=Channel.Kind.TALK)
+        post_message(agent_of(visitor.workspace_id), talk, what_to_try())
         user_logged_in.connect(post_requests)
         try:
             yield
         finally:
-            make_launcher().reap(keep=())
+            make_launcher(RUNNER_NAME).reap(keep=())
