@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -94,11 +94,10 @@ class InviteForm(ActionForm):
         widget=forms.RadioSelect,
     )
 
-    def __init__(self, data: Any, channels: Collection[Channel]) -> None:
+    def __init__(self, data: Any, channels: Iterable[Channel]) -> None:
         super().__init__(data)
         if choices := [(each.id, each.name) for each in channels]:
             self.fields["channels"].choices = choices  # type: ignore[attr-defined]
-            self.initial["channels"] = [each.id for each in channels if not each.private]
         else:
             del self.fields["channels"]
 

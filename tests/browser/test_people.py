@@ -24,6 +24,7 @@ def test_a_phone_joins_by_link_and_is_shut_out_by_deactivation(
     owner, talk_channel, screen_of, new_page
 ):
     admin = screen_of(owner, "/invites/")
+    admin.get_by_role("checkbox", name="general").check()
     admin.get_by_role("button", name="Make a link").click()
     expect(admin.get_by_role("img", name="QR code")).to_be_visible()
 

@@ -66,7 +66,7 @@ def reset_link(request: HttpRequest, member_id: int) -> HttpResponse:
 def invite_list(request: HttpRequest) -> HttpResponse:
     member = access_member(request)
     context = {"invites": invites.open_invites(member)}
-    form = InviteForm(request.POST or None, channels=list(invites.channels_to_offer(member)))
+    form = InviteForm(request.POST or None, channels=invites.channels_to_offer(member))
     if form.is_valid():
         with form.showing_refusal():
             return redirect("invite", invites.create_invite(member, **form.cleaned_data).id)
