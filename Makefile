@@ -5,7 +5,7 @@ SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults
 
-.PHONY: run demo install test test-postgresql lint bench messages lock
+.PHONY: run demo install test test-postgresql lint bench messages lock worker-image
 
 run: install
 	$(BIN)/axit serve $(SERVE)
@@ -22,14 +22,11 @@ worker-image:
 		--build-arg APT_PACKAGES="$(AXIT_APT_PACKAGES)" --build-arg PIP_PACKAGES="$(AXIT_PIP_PACKAGES)" .
 
 test: .venv/installed-dev .venv/installed-libraries
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
-test: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 
 # Again on throw-away PostgreSQL and Redis, less what has no database or brings its own.
-test-postgresql: .venv/installed-dev
+test-postgresql: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers --ignore tests/compose $(ARGS)
-.PHONY: worker-image
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
