@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_save
 
 
 class AxitConfig(AppConfig):
@@ -6,3 +7,6 @@ class AxitConfig(AppConfig):
 
     def ready(self) -> None:
         import axit.celery  # noqa: F401 (jobs are sent through the default app)
+        from axit.logs import log_history
+
+        post_save.connect(log_history, sender="tickets.History")

@@ -31,12 +31,12 @@ def words(name: str, default: list[str]) -> list[str]:
     return read(name, default, lambda value: value.replace(",", " ").split(), "a list")
 
 
-def whole_number(name: str, default: int, *, least: int = 1) -> int:
+def whole_number(name: str, default: int, *, least: int = 1, most: int = 1_000_000_000) -> int:
     return read(
         name,
         default,
-        lambda value: _only(int(value), least <= int(value) < 10**9),
-        f"a whole number from {least} to 999999999",
+        lambda value: _only(int(value), least <= int(value) <= most),
+        f"a whole number from {least} to {most}",
     )
 
 

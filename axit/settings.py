@@ -9,6 +9,7 @@ import psutil
 from csp.constants import NONE, SELF
 
 from axit import environment as env
+from axit.logs import name_job
 from axit.secrets import lasting_secret
 from channels_app.accounts.oidc_settings import oidc_providers
 
@@ -26,6 +27,7 @@ try:
     SECRET_KEY = lasting_secret(DATA_DIR / "secrets/django")
     ENCRYPTION_KEY = lasting_secret(DATA_DIR / "secrets/encryption")
     VAPID_SECRET = lasting_secret(DATA_DIR / "secrets/vapid")
+    METRICS_TOKEN = lasting_secret(DATA_DIR / "secrets/metrics")
 except OSError as error:
     sys.exit(f"AXIT_DATA_DIR must be a folder that this user can write: {error}")
 
@@ -42,6 +44,8 @@ SILENCE_SECONDS = env.seconds("AXIT_SILENCE_SECONDS", 60)
 MIN_FREE_DISK_BYTES = env.whole_number("AXIT_MIN_FREE_DISK_MB", 500, least=0) * 2**20
 MAX_UPLOAD_BYTES = env.whole_number("AXIT_MAX_UPLOAD_MB", 100) * 2**20
 MESSAGES_PER_MINUTE = env.whole_number("AXIT_MESSAGES_PER_MINUTE", 3000, least=0)
+KEEP_LOGS_DAYS = env.whole_number("AXIT_KEEP_LOGS_DAYS", 90, least=0, most=36500)
+KEEP_ENGINE_STATE_DAYS = env.whole_number("AXIT_KEEP_ENGINE_STATE_DAYS", 30, least=0, most=36500)
 
 # Address
 
@@ -119,11 +123,13 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "axit.operations.health.answer_monitors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "axit.operations.proxies.name_trouble",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -229,8 +235,10 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"terminal": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(job)s: %(message)s"}},
+    "handlers": {
+        "terminal": {"class": "logging.StreamHandler", "formatter": "line", "filters": [name_job]}
+    },
     "root": {"handlers": ["terminal"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},

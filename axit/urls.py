@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from axit.operations import first_visit, health
+from axit.operations import first_visit
 from tickets.web import urls as tickets
 
 urlpatterns = [
@@ -14,5 +14,4 @@ urlpatterns = [
     path("api/v1/", include(tickets.rest)),
     path("setup/<token>/", first_visit.setup, name="setup"),
     path("demo/<token>/", first_visit.enter_demo, name="enter_demo"),
-    path("healthz", health.healthz, name="healthz"),
 ]

@@ -7,6 +7,7 @@ from typing import TypeVar
 from django.db.models.functions import Now
 
 from channels_app.push import outbox
+from tickets import retention
 from tickets.judges import supervisor
 from tickets.lifecycle.jobs import due_tickets
 from tickets.lifecycle.models import Reply, Ticket
@@ -35,6 +36,7 @@ def sweep() -> None:
     _for_each(Ticket.objects.filter(state__in=OPEN, park_at__lte=Now()), _park)
     for reply in Reply.objects.filter(state=Reply.State.RETURNED).only("id").order_by("id"):
         wake_job("readmit", reply.id)
+    retention.forget_when_due()
 
 
 def take_over_jobs() -> None:

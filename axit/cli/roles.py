@@ -15,6 +15,7 @@ from axit.cli.starting import (
     port_option,
     setup_path,
     start_django,
+    start_serving,
 )
 
 INSIDE_PORT = 8001
@@ -100,7 +101,7 @@ def _join_team() -> None:
     # As a container's PID 1, a process ignores every signal for which it has no handler.
     for ending in (signal.SIGTERM, signal.SIGINT):
         signal.signal(ending, lambda *_: leave())
-    start_django()
+    start_serving()
     from django.conf import settings
 
     if not settings.REDIS_URL:

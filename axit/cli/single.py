@@ -17,6 +17,7 @@ from axit.cli.starting import (
     port_option,
     setup_path,
     start_django,
+    start_serving,
 )
 
 _language = click.option("--language", type=click.Choice(["en", "ko"]), default="en")
@@ -27,7 +28,7 @@ _language = click.option("--language", type=click.Choice(["en", "ko"]), default=
 @port_option
 def serve(host: str, port: int) -> None:
     """Run the whole product in one process."""
-    start_django()
+    start_serving()
     migrate_database()
     path = setup_path()
 
@@ -76,7 +77,7 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
     data = tempfile.mkdtemp(prefix="axit-demo-")
     os.environ.update(AXIT_DATA_DIR=data, DATABASE_URL="", REDIS_URL="", AXIT_SILENCE_SECONDS="10")
     try:
-        start_django()
+        start_serving()
         migrate_database()
         from axit.operations.demo.workspace import demo_workspace
         from axit.operations.first_visit import link

@@ -1,6 +1,5 @@
 """What the commands share as they start and end."""
 
-import fcntl
 import os
 from typing import NoReturn
 
@@ -20,15 +19,23 @@ def start_django() -> None:
     django.setup()
 
 
+def start_serving() -> None:
+    start_django()
+    from axit.serving.presence import mark_serving
+
+    if not mark_serving():
+        raise click.ClickException("A backup is being restored. Start AXIT when that is done.")
+
+
 def migrate_database() -> None:
     """Processes that start together take turns."""
-    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
 
+    from tickets.retention import held
+
     require_database()
-    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with held("migrating"):
         call_command("migrate", verbosity=0, skip_checks=True)
     connection.close()
 

@@ -2,11 +2,14 @@
 
 import importlib
 import threading
+from typing import Any
 
 from celery.beat import Scheduler, Service
+from celery.signals import task_success
 from celery.worker import state
 
 from axit.celery import app
+from axit.serving.presence import mark_swept
 
 
 def work_on_jobs() -> None:
@@ -18,6 +21,12 @@ def work_on_jobs() -> None:
 def finish_jobs() -> None:
     """Have `work_on_jobs` take no more, and return when those in hand are done."""
     state.should_stop = True
+
+
+@task_success.connect
+def _note_sweep(sender: Any, **_: Any) -> None:
+    if sender.name == "tickets.sweep":
+        mark_swept()
 
 
 def keep_beat() -> None:

@@ -13,9 +13,8 @@ from workers.launchers.choice import launcher_for
 def make_launcher(runner_name: str) -> Launcher:
     # A copy of the data in another place is another installation, with sandboxes of its own.
     # So is another runner, which must not reap this one's.
-    installation = salted_hmac("installation", f"{settings.DATA_DIR} {runner_name}").hexdigest()[
-        :12
-    ]
+    place = f"{settings.DATA_DIR} {runner_name}"
+    installation = salted_hmac("installation", place).hexdigest()[:12]
     return launcher_for(settings.LAUNCHER, installation, settings.WORKER_IMAGE)
 
 

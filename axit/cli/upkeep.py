@@ -1,0 +1,92 @@
+"""Looking after an installation."""
+
+import os
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+
+from axit.cli.starting import require_database, start_django
+
+
+@click.command()
+def doctor() -> None:
+    """Check every part, and say how to mend what is broken."""
+    start_django()
+    from axit.operations.doctor.checks import examine
+
+    colours = {"ok": "green", "note": "yellow", "FAIL": "red"}
+    broken = False
+    for part, finding in examine():
+        mark = click.style(f"{finding.level:<4}", fg=colours[finding.level])
+        click.echo(f"{mark}  {part:<10}  {finding.text}")
+        if finding.fix:
+            click.echo(textwrap.indent(finding.fix, " " * 18))
+        broken |= finding.level == "FAIL"
+    sys.exit(broken)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
+def backup(file: str) -> None:
+    """Write everything to FILE (- for standard output). AXIT may be running."""
+    start_django()
+    require_database()
+    from axit.operations.backup.making import write_backup
+
+    with _in_plain_words("No backup was made."), _whole_or_not_at_all(file) as output:
+        write_backup(output, warn=lambda line: click.echo(line, err=True))
+    click.echo("The backup is complete. It holds the keys, so keep it private.", err=True)
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+def restore(file: IO[bytes]) -> None:
+    """Fill an empty installation from the backup FILE (- for standard input)."""
+    start_django()
+    require_database()
+    from axit.operations.backup.restoring import restore_backup
+
+    with _in_plain_words("The restore failed."):
+        restore_backup(file)
+    click.echo("Restored. You can start AXIT.")
+
+
+@contextmanager
+def _in_plain_words(outcome: str) -> Iterator[None]:
+    from django.db import Error
+
+    from axit.operations.backup.making import Refused
+
+    try:
+        yield
+    except (Refused, OSError, Error) as error:
+        raise click.ClickException(f"{outcome} {error}") from error
+
+
+@contextmanager
+def _whole_or_not_at_all(file: str) -> Iterator[IO[bytes]]:
+    from django.conf import settings
+
+    from axit.operations.backup.making import Refused
+
+    if file == "-":
+        yield sys.stdout.buffer
+        return
+    path = Path(file).resolve()
+    if path.is_relative_to(settings.DATA_DIR) or (path.exists() and not path.is_file()):
+        raise Refused("FILE must be an ordinary file outside the data folder.")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".axit-backup-") as folder:
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+        os.replace(draft.name, path)
+
+
+COMMANDS = [doctor, backup, restore]

@@ -1,0 +1,7 @@
+from typing import Literal, NamedTuple
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "FAIL"]
+    text: str
+    fix: str = ""

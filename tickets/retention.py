@@ -1,0 +1,81 @@
+"""Forgetting the logs and the engine state of tickets that ended long ago."""
+
+import fcntl
+import subprocess
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+
+from tickets.clock import from_now
+from tickets.folders.places import Places
+from tickets.leases.rules import channel_locked
+from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.states import OPEN
+from tickets.runs.models import Run, RunEvent
+
+DAY = 86400
+EVERY_SECONDS = 3600
+
+
+def forget_when_due() -> None:
+    mark = settings.DATA_DIR / "locks/retention-done"
+    with held("retention", wait=False) as free:
+        if free and not (mark.exists() and time.time() - mark.stat().st_mtime < EVERY_SECONDS):
+            mark.touch()
+            forget()
+
+
+def forget() -> None:
+    """A ticket can be reopened, so each is looked at again under its channel's lock."""
+    trash = settings.DATA_DIR / "trash"
+    trash.mkdir(exist_ok=True)
+
+    old = _ended_before(settings.KEEP_LOGS_DAYS)
+    logged = old.filter(Exists(RunEvent.objects.filter(run__ticket=OuterRef("id"))))
+    for ticket_id, channel_id in logged.values_list("id", "channel_id"):
+        with channel_locked(channel_id):
+            RunEvent.objects.filter(run__ticket__in=old.filter(id=ticket_id)).delete()
+    for run_id, channel_id in Run.objects.filter(ticket__in=old).values_list("id", "channel_id"):
+        Places(channel_id).log(run_id).unlink(missing_ok=True)
+
+    old = _ended_before(settings.KEEP_ENGINE_STATE_DAYS)
+    for ticket_id, channel_id in old.values_list("id", "channel_id"):
+        state = Places(channel_id).state(ticket_id)
+        if state.exists():
+            with channel_locked(channel_id):
+                if old.filter(id=ticket_id).exists():
+                    state.chmod(0o700)  # a folder must be writable to be moved
+                    state.rename(trash / uuid.uuid4().hex)
+    remove_tree(trash)
+
+
+def _ended_before(days: int) -> QuerySet[Ticket]:
+    """0 days keeps everything."""
+    ended = Ticket.objects.exclude(state__in=OPEN) if days else Ticket.objects.none()
+    return ended.exclude(rounds__ended_at__gt=from_now(-days * DAY))
+
+
+def remove_tree(root: Path) -> None:
+    """Whatever an agent left: unlike `shutil`, at any depth. No link is followed."""
+    subprocess.run(["chmod", "-R", "u+rwX", "--", root], check=False)
+    subprocess.run(["rm", "-rf", "--", root], check=True)
+
+
+@contextmanager
+def held(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+    """A lock among all processes on this data folder. Yields whether it was got."""
+    folder = settings.DATA_DIR / "locks"
+    folder.mkdir(exist_ok=True)
+    with (folder / name).open("a+") as file:
+        how = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+        try:
+            fcntl.flock(file, how)
+            got = True
+        except BlockingIOError:
+            got = False
+        yield got
