@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -46,7 +47,8 @@ class Server:
     def __exit__(self, *exception):
         self.stop(signal.SIGKILL)
         for sandbox in self.sandboxes():
-            sandbox.kill()
+            with suppress(psutil.NoSuchProcess):
+                sandbox.kill()
         self._database.__exit__(None, None, None)
         print(self.output)
 
@@ -123,7 +125,8 @@ class Server:
         found = []
         for process in psutil.process_iter(["cmdline", "name"], ad_value=""):
             if process.info["name"] == "bwrap" and mounted in " ".join(process.info["cmdline"]):
-                found += process.children()
+                with suppress(psutil.NoSuchProcess):
+                    found += process.children()
         return found
 
 

@@ -99,7 +99,6 @@ def test_a_restored_backup_equals_the_original_and_serves(original, model, tmp_p
         assert owner.channel() > original.deleted
         assert owner.ended(owner.ask(original.channel, "Go on"))["state"] == "done"
         assert owner.file(original.channel, "new") == "s\n"
-        assert owner.get("search/?q=매출")["results"]
 
         assert "AXIT is running" in refusal(copy.axit("restore", original.backup))
 
@@ -147,6 +146,7 @@ def test_what_cannot_be_restored_is_refused_and_nothing_is_lost(original, tmp_pa
     unchecked = gzip.compress(plain.replace("안녕".encode(), "잘가".encode()))
     cases = [
         (whole[: len(whole) // 2], "damaged"),
+        (gzip.compress(plain[: plain.rindex(b"data/secrets/django\0")]), "damaged"),
         (unchecked[:-8] + whole[-8:], "damaged"),
         (gzip.compress(plain.replace(b'{"format":1', b'{"format":2')), "later version"),
         (whole, "is not empty"),

@@ -5,19 +5,21 @@ from django.utils import timezone
 
 from tests.tickets.conftest import _model, engine, model, own_data_folder, stage  # noqa: F401
 from tickets.folders.places import Places
-from tickets.lifecycle.actions import retry_ticket
+from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.retention import forget
 from tickets.sweep import sweep
 
 
 @pytest.fixture
 def aged(stage, tmp_path):  # noqa: F811
-    """A failed ticket, and a way to ask what is left of it: run log, worker log, engine state."""
+    """A stopped ticket, and a way to ask what is left of it: run log, worker log, engine state."""
 
     def make(days):
         worker = stage.running()
         worker.command("ls")
-        ticket = worker.end("Broken", ending="time_spent")
+        ticket = stage.fresh(worker.run.ticket)
+        stop_ticket(stage.author, ticket.id)
+        worker.exit(0)
         ticket.rounds.update(ended_at=timezone.now() - timedelta(days=days))
         places = Places(ticket.channel_id)
         log, state = places.log(worker.run.id), places.state(ticket.id)

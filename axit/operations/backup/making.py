@@ -1,4 +1,4 @@
-"""A backup is a gzipped tar: `manifest.json`, then `database/<model>/<n>`, then `data/…`."""
+"""A backup is a gzipped tar: `manifest.json`, `database/<model>/<n>`, `data/…`, `end`."""
 
 import gzip
 import tarfile
@@ -15,6 +15,7 @@ from tickets.retention import held
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+END = "end"  # without it, a backup that broke off could pass for a whole one
 STAGING_PREFIX = "restoring-"
 # What only a living process needs.
 PASSING = ("locks", "runners", "trash", "lost+found")
@@ -47,6 +48,7 @@ def write_backup(output: IO[bytes], warn: Callable[[str], None]) -> None:
         for path in sorted(filter(_is_lasting, settings.DATA_DIR.iterdir())):
             # Only the operator can have made a link here, to a larger disk for one.
             packer.add_tree(f"data/{path.name}", str(path.resolve()))
+        packer.add_bytes(END, b"")
 
 
 def _add_database(packer: Packer) -> None:

@@ -16,7 +16,7 @@ from django.db import connection, transaction
 
 from axit.operations.backup import rows
 from axit.operations.backup.files import unpack
-from axit.operations.backup.making import FORMAT, MANIFEST, STAGING_PREFIX, Manifest, Refused
+from axit.operations.backup.making import END, FORMAT, MANIFEST, STAGING_PREFIX, Manifest, Refused
 from axit.serving.presence import RESTORING, is_serving
 from channels_app.accounts.models import User
 from tickets.retention import held, remove_tree
@@ -51,6 +51,7 @@ def _unpack(source: IO[bytes], staging: Path) -> Manifest:
                 unpack(archive, staging)
             while content.read(2**20):  # gzip's checksum is at the very end
                 pass
+        (staging / END).stat()
         text = (staging / MANIFEST).read_bytes()
         if msgspec.json.decode(text, type=dict).get("format") != FORMAT:
             raise Refused(LATER)
