@@ -9,6 +9,7 @@ from daphne.http_protocol import HTTPFactory
 
 from axit.asgi import application as outside
 from axit.serving.request import Request, body_from
+from axit.serving.valve import Valve
 from tickets.asgi_types import Receive, Scope, Send
 from tickets.inside import application as inside
 
@@ -54,7 +55,25 @@ class Server(daphne.server.Server):  # type: ignore[misc]
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if message.get("more_body") and isinstance(protocol, Request):
             await protocol.wait_for_reader()
+        if message["type"] == "websocket.send":
+            await self._send_frame(protocol, message)
+            return
+        if message["type"] == "websocket.close" and vars(protocol).pop("valve", None):
+            protocol.transport.unregisterProducer()  # or Twisted would wait for it before closing
         await super().handle_reply(protocol, message)
+
+    async def _send_frame(self, socket: Any, message: dict[str, Any]) -> None:
+        if not hasattr(socket, "valve"):
+            socket.valve = Valve()
+            socket.transport.unregisterProducer()  # the HTTP channel that was upgraded
+            socket.transport.registerProducer(socket.valve, True)
+        await socket.valve.open.wait()
+        # The limit is meant for what comes in, but Autobahn applies it both ways.
+        limit, socket.maxMessagePayloadSize = socket.maxMessagePayloadSize, 0
+        try:
+            await super().handle_reply(socket, message)
+        finally:
+            socket.maxMessagePayloadSize = limit
 
 
 def _endpoint(address: Address) -> str:

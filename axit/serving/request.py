@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from axit.serving.valve import Valve
 from tickets.asgi_types import Receive
 from tickets.gateway.proxy import MAX_REQUEST_BYTES
 
@@ -27,7 +28,6 @@ class Request(WebRequest):  # type: ignore[misc]
     body: IO[bytes]
     content: IO[bytes]
     refused = False
-    writable: asyncio.Event | None = None
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
@@ -67,23 +67,10 @@ class Request(WebRequest):  # type: ignore[misc]
         return translation.get_language_from_request(asked)
 
     async def wait_for_reader(self) -> None:
-        """Daphne would buffer a whole download, however slowly it is read."""
-        if self.writable is None and self.channel:
-            self.writable = asyncio.Event()
-            self.writable.set()
-            self.registerProducer(self, streaming=True)
-        if self.writable:
-            await self.writable.wait()
-
-    def pauseProducing(self) -> None:
-        if self.writable:
-            self.writable.clear()
-
-    def resumeProducing(self) -> None:
-        if self.writable:
-            self.writable.set()
-
-    stopProducing = resumeProducing
+        if not self.producer and self.channel:
+            self.registerProducer(Valve(), streaming=True)
+        if self.producer:
+            await self.producer.open.wait()
 
     def finish(self) -> None:
         if self.producer:

@@ -99,6 +99,7 @@ def test_a_restored_backup_equals_the_original_and_serves(original, model, tmp_p
         assert owner.channel() > original.deleted
         assert owner.ended(owner.ask(original.channel, "Go on"))["state"] == "done"
         assert owner.file(original.channel, "new") == "s\n"
+        assert owner.get("search/?q=매출")["results"]
 
         assert "AXIT is running" in refusal(copy.axit("restore", original.backup))
 
