@@ -90,7 +90,9 @@ def database(name: str, password_file_name: str) -> dict[str, Any]:
         config: dict[str, Any] = environ.Env.db_url_config(value)
         return _only(config, config["NAME"] not in ("", ":memory:"))
 
-    config = read(name, {}, parse, "an address such as postgres://user:password@host:5432/axit")
+    config: dict[str, Any] = read(
+        name, {}, parse, "an address such as postgres://user:password@host:5432/axit"
+    )
     password = read(password_file_name, "", lambda path: Path(path).read_text(), "a readable file")
     return config | {"PASSWORD": password.rstrip("\r\n")} if config and password else config
 

@@ -20,7 +20,7 @@ def work_on_jobs() -> None:
 
 def finish_jobs() -> None:
     """Have `work_on_jobs` take no more, and return when those in hand are done."""
-    state.should_stop = True
+    state.should_stop = True  # type: ignore[assignment]
 
 
 @task_success.connect

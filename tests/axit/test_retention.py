@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from tests.tickets.conftest import _model, engine, model, own_data_folder, stage  # noqa: F401
 from tickets.folders.places import Places
-from tickets.lifecycle.actions import retry_ticket, stop_ticket
 from tickets.retention import forget
+from tickets.steering.tickets import retry_ticket, stop_ticket
 from tickets.sweep import sweep
 
 

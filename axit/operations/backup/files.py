@@ -80,7 +80,7 @@ class _Padded:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         return self._file.read(size).ljust(size, b"\0")
 
 

@@ -107,7 +107,7 @@ def replace(model: type[Model], table: Table, stored: Iterable[bytes]) -> None:
             cursor.executemany(insert, [values(line) for line in piece.splitlines()])
         if table.last_id and connection.vendor == "sqlite":
             cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
-            counter = [model._meta.db_table, table.last_id]
+            counter = (model._meta.db_table, table.last_id)
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", counter)
         elif table.last_id:
             cursor.execute(f"SELECT setval({_sequence(model)}, %s)", [table.last_id])
