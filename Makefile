@@ -7,8 +7,18 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults
 
 .PHONY: run demo install test test-postgresql lint bench messages lock worker-image
 
+# Only Linux has bubblewrap.
+ifeq ($(shell uname -s),Linux)
 run: install
 	$(BIN)/axit serve $(SERVE)
+else
+run: team-server
+endif
+
+.PHONY: team-server
+team-server:
+	$(if $(filter 8000,$(PORT)),,AXIT_PORT=$(PORT)) docker compose up --detach
+	@docker compose logs --no-log-prefix migrate
 
 demo: install
 	$(BIN)/axit demo $(SERVE)

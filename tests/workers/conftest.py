@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests.compose import images
 from tests.workers.control_plane import ControlPlane, Record
 from workers.door import Door
 from workers.engines.catalog import ENGINES
 from workers.launchers.base import Launcher, Sandbox
-from workers.launchers.bubblewrap import Bubblewrap
+from workers.launchers.choice import launcher_for
 from workers.protocol import farewell_file
 from workers.scripted import ScriptedModel, Text, in_order
-
-LAUNCHERS = {"bubblewrap": Bubblewrap}
 
 STEP_START = {
     "name": "step_start",
@@ -50,9 +49,16 @@ def installation():
     return uuid.uuid4().hex[:8]
 
 
-@pytest.fixture(params=list(LAUNCHERS))
-def launcher(request, installation):
-    launcher = LAUNCHERS[request.param](installation)
+@pytest.fixture
+def launcher_name():
+    return "bubblewrap"
+
+
+@pytest.fixture
+def launcher(launcher_name, installation):
+    if launcher_name == "docker":
+        images.require(images.WORKER)
+    launcher = launcher_for(launcher_name, installation, images.WORKER)
     yield launcher
     launcher.reap(keep=[])
 
