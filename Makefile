@@ -26,6 +26,7 @@ demo: install
 install: .venv/installed .venv/installed-libraries
 
 AXIT_WORKER_IMAGE ?= axit-worker
+.PHONY: worker-image
 worker-image:
 	docker build --file deploy/worker.Dockerfile --tag $(AXIT_WORKER_IMAGE) \
 		$(if $(BASE),--build-arg BASE=$(BASE)) \
