@@ -43,6 +43,7 @@ LEASE_SECONDS = env.seconds("AXIT_LEASE_SECONDS", 60)
 SILENCE_SECONDS = env.seconds("AXIT_SILENCE_SECONDS", 60)
 MIN_FREE_DISK_BYTES = env.whole_number("AXIT_MIN_FREE_DISK_MB", 500, least=0) * 2**20
 MAX_UPLOAD_BYTES = env.whole_number("AXIT_MAX_UPLOAD_MB", 100) * 2**20
+HISTORY_BYTES = env.whole_number("AXIT_HISTORY_MB", 2048) * 2**20
 MESSAGES_PER_MINUTE = env.whole_number("AXIT_MESSAGES_PER_MINUTE", 3000, least=0)
 KEEP_LOGS_DAYS = env.whole_number("AXIT_KEEP_LOGS_DAYS", 90, least=0, most=36500)
 KEEP_ENGINE_STATE_DAYS = env.whole_number("AXIT_KEEP_ENGINE_STATE_DAYS", 30, least=0, most=36500)

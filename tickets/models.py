@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 import tickets.decisions.models
+import tickets.edits.models
 import tickets.folders.models
 import tickets.gateway.models
 import tickets.intake.models

@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 
 from channels_app.messages.actions import post_message
 from tests.models import roles
+from tests.tickets.folder import Folder
 from tickets.folders.checkpoints import take_checkpoint
 from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
@@ -150,3 +151,8 @@ class Stage:
 @pytest.fixture
 def stage(engine, model, owner, work_channel):
     return Stage(model, owner, work_channel)
+
+
+@pytest.fixture
+def files(stage):
+    return Folder(stage)

@@ -8,6 +8,7 @@ from typing import NoReturn
 from django.conf import settings
 
 from tickets.folders.models import Change, Checkpoint
+from tickets.folders.names import readable
 from tickets.folders.places import Places
 from tickets.folders.reading import walk
 from tickets.folders.store import Store
@@ -24,9 +25,9 @@ def take_checkpoint(channel_id: int) -> Checkpoint:
         if entry.is_folder or entry.is_file:
             reopen(folder, status.st_mode, entry.path)
         if entry.is_passed_over or entry.name.lower() == ".git":
-            left_out[_readable(os.fsencode(entry.path))] = ""
+            left_out[readable(entry.path)] = ""
         elif entry.is_file and status.st_size > settings.MAX_UPLOAD_BYTES:
-            left_out[_readable(os.fsencode(entry.path))] = f"{status.st_size} {status.st_mtime_ns}"
+            left_out[readable(entry.path)] = f"{status.st_size} {status.st_mtime_ns}"
         elif entry.is_file or entry.is_link:
             kept.append(os.fsencode(entry.path))
         elif not entry.is_folder and entry.name == ".gitattributes":
@@ -50,23 +51,20 @@ def changes_between(before: Checkpoint, after: Checkpoint) -> list[Change]:
         return []
     store = Store(after.channel_id)
     changes = [
-        Change(path=_readable(path), before=old, after=new)
+        Change(path=readable(path), before=old, after=new)
         for path, old, new in store.differences(before.tree, after.tree)
         # A file that grew past the limit was not deleted.
-        if _readable(path) not in after.left_out
+        if readable(path) not in after.left_out
     ]
-    sizes = store.sizes([change.blob for change in changes if change.blob])
+    sizes = store.sizes([blob for each in changes for blob in (each.blob, each.old_blob) if blob])
     for change in changes:
         change.size = sizes.get(change.blob or "", 0)
+        change.old_size = sizes.get(change.old_blob or "", 0)
     return changes
 
 
 def large_files_differ(before: Checkpoint, after: Checkpoint) -> bool:
     return any(mark for _, mark in set(before.left_out.items()) ^ set(after.left_out.items()))
-
-
-def _readable(path: bytes) -> str:
-    return path.decode(errors="backslashreplace")
 
 
 def _fail(error: OSError) -> NoReturn:

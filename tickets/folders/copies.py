@@ -1,10 +1,10 @@
 """Folders made for a sandbox out of other ones: a reader's copy, and an inherited conversation."""
 
 import shutil
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from tickets.folders.checkpoints import reopen
 from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
 from tickets.folders.reading import open_file, walk
@@ -36,10 +36,10 @@ def copy_files(source: Path, target: Path) -> None:
 
 
 def remove_folder(folder: Path) -> None:
-    """Also one whose rights an agent has taken away. Nothing may be writing it."""
+    """Whatever an agent left: unlike `shutil`, at any depth and with any rights. No link is
+    followed. Nothing may be writing it."""
+    with suppress(OSError):
+        folder.rmdir()
     if folder.is_dir():
-        reopen(folder, folder.stat().st_mode)
-        for entry in walk(folder):
-            if entry.is_folder:
-                reopen(folder, entry.status.st_mode, entry.path)
-        shutil.rmtree(folder, ignore_errors=True)
+        subprocess.run(["chmod", "-R", "u+rwX", "--", folder], check=False)
+        subprocess.run(["rm", "-rf", "--", folder], check=False)

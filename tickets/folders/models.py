@@ -16,7 +16,12 @@ class Revision(models.Model):
 
     class Kind(models.TextChoices):
         RUN = "run"
+        UPLOAD = "upload"
+        RENAME = "rename"
+        DELETE = "delete"
+        LAY = "lay"
         UNDO = "undo"
+        REDO = "redo"
 
     channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")
     kind = models.CharField(max_length=12, choices=Kind)
@@ -28,6 +33,9 @@ class Revision(models.Model):
     before = models.ForeignKey(Checkpoint, models.RESTRICT, related_name="+")
     after = models.ForeignKey(Checkpoint, models.RESTRICT, related_name="+")
     made_at = models.DateTimeField(auto_now_add=True)
+    undone_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="undid")
+    weight = models.BigIntegerField(default=0)  # the bytes that are kept only to take it back
+    forgotten = models.BooleanField(default=False)  # its rows remain, but not its contents
 
 
 class Change(models.Model):
@@ -39,6 +47,7 @@ class Change(models.Model):
     before = models.CharField(max_length=72, blank=True)
     after = models.CharField(max_length=72, blank=True)
     size = models.BigIntegerField(default=0)
+    old_size = models.BigIntegerField(default=0)
 
     @property
     def kind(self) -> str:
@@ -49,5 +58,13 @@ class Change(models.Model):
     @property
     def blob(self) -> str | None:
         """The file's new content. A link and a deleted file have none to download."""
-        mode, _, blob = self.after.partition(" ")
-        return blob if mode.startswith("100") else None
+        return _blob_in(self.after)
+
+    @property
+    def old_blob(self) -> str | None:
+        return _blob_in(self.before)
+
+
+def _blob_in(entry: str) -> str | None:
+    mode, _, blob = entry.partition(" ")
+    return blob if mode.startswith("100") else None

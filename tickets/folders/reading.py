@@ -8,7 +8,7 @@ import os
 import stat
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -48,7 +48,7 @@ def open_file(root: Path, path: str) -> BinaryIO:
     """Open a regular file inside `root`. Anything else is a FileNotFoundError."""
     try:
         *folders, name = Path(os.path.realpath(root / path)).relative_to(root.resolve()).parts
-        with _opened_folder(root, folders) as parent:
+        with opened_folder(root, folders) as parent:
             descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
     except (OSError, ValueError, RecursionError) as error:
         raise FileNotFoundError(path) from error
@@ -65,7 +65,7 @@ def walk(root: Path, on_error: Callable[[OSError], None] = lambda _: None) -> It
         prefix = waiting.popleft()
         try:
             with (
-                _opened_folder(root, prefix.split("/")[:-1]) as folder,
+                opened_folder(root, prefix.split("/")[:-1]) as folder,
                 os.scandir(folder) as found,
             ):
                 for item in found:
@@ -77,15 +77,30 @@ def walk(root: Path, on_error: Callable[[OSError], None] = lambda _: None) -> It
             on_error(error)
 
 
+def status_of(root: Path, path: str) -> os.stat_result | None:
+    """Of a link itself. None if nothing is there, or a link lies on the way."""
+    *folders, name = path.split("/")
+    try:
+        with opened_folder(root, folders) as parent:
+            return None if name == ".." else os.lstat(name, dir_fd=parent)
+    except (OSError, ValueError):
+        return None
+
+
 def listing(root: Path, limit: int) -> list[str]:
     return sorted(entry.path + "/" * entry.is_folder for entry in islice(walk(root), limit))
 
 
 @contextmanager
-def _opened_folder(root: Path, names: list[str]) -> Iterator[int]:
+def opened_folder(root: Path, names: list[str], make: bool = False) -> Iterator[int]:
+    if ".." in names:
+        raise FileNotFoundError(names)
     descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
     try:
         for name in names:
+            if make:
+                with suppress(FileExistsError):
+                    os.mkdir(name, dir_fd=descriptor)
             child = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
             os.close(descriptor)
             descriptor = child

@@ -9,12 +9,15 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, NamedTuple
 
 from tickets.folders.places import Places
 
+PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
+
 _OPTIONS = [
     *("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch"),
+    *("-c", "core.bigFileThreshold=1024g"),  # a pack could not be pruned
     *("-c", "core.protectNTFS=false", "-c", "core.attributesFile=/dev/null"),
 ]
 # Outranks every .gitattributes in the folder, so bytes are stored as they are.
@@ -23,6 +26,11 @@ _ATTRIBUTES = "* -text -eol -ident -filter -working-tree-encoding\n"
 
 class StoreError(OSError):
     pass
+
+
+class Stored(NamedTuple):
+    mode: str
+    blob: str
 
 
 class Store:
@@ -37,7 +45,7 @@ class Store:
         self._git("update-index", "--add", "--replace", "-z", "--stdin", feed=_ended(paths, b"\0"))
         return self._git("write-tree").decode().strip()
 
-    def differences(self, before: str, after: str) -> list[tuple[bytes, str, str]]:
+    def differences(self, before: str, after: str) -> list[tuple[str, str, str]]:
         """Each differing path, with its "<mode> <blob>" on either side, or "" for none."""
         fields = self._git("diff-tree", "-r", "-z", "--no-renames", before, after).split(b"\0")
         found = []
@@ -45,12 +53,37 @@ class Store:
             old_mode, new_mode, old, new, status = line.decode().removeprefix(":").split()
             found.append(
                 (
-                    path,
+                    os.fsdecode(path),
                     "" if status == "A" else f"{old_mode} {old}",
                     "" if status == "D" else f"{new_mode} {new}",
                 )
             )
         return found
+
+    def files(self, tree: str) -> dict[str, Stored]:
+        found = {}
+        for line in os.fsdecode(self._git("ls-tree", "-r", "-z", tree)).split("\0")[:-1]:
+            mode, _, rest = line.partition(" blob ")
+            blob, _, path = rest.partition("\t")
+            found[path] = Stored(mode, blob)
+        return found
+
+    def merge(self, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
+        """Both sides' changes to a text, or None where they touch."""
+        with TemporaryDirectory() as scratch:
+            files = [Path(scratch, name) for name in ("ours", "base", "theirs")]
+            for file, text in zip(files, (ours, base, theirs), strict=True):
+                file.write_bytes(text)
+            try:
+                return self._git("merge-file", "--stdout", "--quiet", *map(str, files))
+            except StoreError:
+                return None
+
+    def keep_only(self, trees: set[str]) -> None:
+        """Delete whatever these do not hold. No checkpoint may be taken meanwhile."""
+        entries = (f"040000 tree {tree}\t{tree}".encode() for tree in trees)
+        keeper = self._git("mktree", feed=_ended(entries, b"\n")).decode().strip()
+        self._git("prune", "--expire=now", keeper)
 
     def sizes(self, blobs: list[str]) -> dict[str, int]:
         feed = _ended(map(str.encode, blobs), b"\n")

@@ -64,7 +64,8 @@ def changes_of(ticket: Ticket) -> list[Change]:
     """What its runs have done since it was last done, taken together."""
     done = ticket.rounds.filter(ended_as=State.DONE, number__lt=ticket.round.number)
     since = done.order_by("number").values_list("ended_at", flat=True).last() or ticket.created_at
-    return taken_together(ticket.revisions.filter(kind=Revision.Kind.RUN, made_at__gte=since))
+    standing = ticket.revisions.filter(kind=Revision.Kind.RUN, undone_by=None)
+    return taken_together(standing.filter(made_at__gte=since))
 
 
 def _summary(ticket: Ticket, data: dict[str, Any]) -> str:

@@ -5,6 +5,8 @@ import logging
 import msgspec
 from django.utils import timezone
 
+from tickets.edits import trimming
+from tickets.edits.offering import withdraw_offers
 from tickets.failures import Failure
 from tickets.folders import checkpoints
 from tickets.folders.copies import remove_folder
@@ -71,6 +73,7 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
             change(ticket, left_out=left)
         else:
             leases.vacate(ticket.claim)
+        withdraw_offers(ticket)
         decide_next(ticket, run, exit, fix)
         # Before the commit, so that the ticket's next run is given a new one.
         remove_folder(Places(run.channel_id).outbox(ticket.id))
@@ -89,6 +92,8 @@ def _keep_changes(
         after=closing,
     )
     save_revision(revision, changes)
+    if changes:
+        trimming.ask_if_due(ticket.channel_id)
     large = ticket.changed_large_files or checkpoints.large_files_differ(opening, closing)
     change(
         ticket, left_out=sorted(closing.left_out)[:MAX_LEFT_OUT_SHOWN], changed_large_files=large

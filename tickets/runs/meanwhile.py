@@ -20,9 +20,8 @@ def meanwhile(run: Run) -> list[dict[str, Any]]:
     last_run = ticket.runs.filter(id__lt=run.id, connected_at__isnull=False).order_by("id").last()
     latest = list(others.order_by("-id").values_list("id", flat=True)[:MAX_REVISIONS])
     unfinished = Q(kind=Revision.Kind.RUN) & ~Q(ticket__state=State.DONE)
-    news = (
-        Q(made_at__gt=last_run.created_at) if last_run else Q(kind=Revision.Kind.UNDO) | unfinished
-    )
+    taken_back = Q(kind=Revision.Kind.UNDO, undone_by=None)
+    news = Q(made_at__gt=last_run.created_at) if last_run else taken_back | unfinished
     return [_told(each) for each in others.filter(news, id__in=latest).order_by("id")]
 
 

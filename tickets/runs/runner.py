@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.models.functions import Now
 
 from channels_app.live import bus
+from tickets.edits.editor import Editor
 from tickets.runs import starting
 from tickets.runs.attending import attend
 from tickets.runs.models import Run, RunnerHost
@@ -47,6 +48,7 @@ class Runner:
         self._attendants: dict[int, threading.Thread] = {}
         self._revoked_at: dict[int, float] = {}
         self._rounds_due = 0.0
+        self._editor = Editor()
 
     def probe(self) -> None:
         try:
@@ -77,6 +79,7 @@ class Runner:
             if run.id not in self._attendants:
                 self._attend(run, None)
         self._start_runs(len(runs))
+        self._editor.look()
         self._kill_revoked(dict(mine.revoked().values_list("id", "handle")))
         if time.monotonic() >= self._rounds_due:
             self._rounds_due = time.monotonic() + ROUNDS_SECONDS

@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from tickets.clock import from_now
+from tickets.edits.offering import offer_waiting
 from tickets.failures import Failure
 from tickets.gateway.errors import ModelError
 from tickets.gateway.models import ModelCall
@@ -65,6 +66,7 @@ def start_run(ready: Ticket, host: str) -> tuple[Run, Boot] | None:
         except ModelError as error:
             fail(ticket, error.failure)
             return None
+        offer_waiting(ticket)
         token = secrets.token_urlsafe(32)
         run = Run.objects.create(
             ticket=ticket,

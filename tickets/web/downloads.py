@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponseBase
 from channels_app.accounts.models import Member
 from channels_app.downloads import download
 from channels_app.rooms.access import access_channel
+from tickets.folders.names import on_disk
 from tickets.folders.places import Places
 from tickets.folders.reading import open_file
 from tickets.folders.store import Store
@@ -15,7 +16,7 @@ from tickets.folders.store import Store
 def current_file(member: Member, channel_id: int, path: str) -> HttpResponseBase:
     folder = Places(access_channel(member, channel_id).id).folder
     try:
-        return download(open_file(folder, path), PurePosixPath(path).name)
+        return download(open_file(folder, on_disk(folder, path)), PurePosixPath(path).name)
     except FileNotFoundError:
         raise Http404 from None
 

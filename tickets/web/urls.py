@@ -6,6 +6,7 @@ from tickets.steering.observations import dismiss_observed, start_observed
 from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
 from tickets.web import boards, buttons, settings, views
 from tickets.web.api import steering, tickets
+from tickets.web.files import urls as files
 
 
 class BlobName(StringConverter):
@@ -50,5 +51,5 @@ rest = [
     *_router.urls,
     path("agent/", steering.AgentSettings.as_view()),
     path(f"{_channel}agent/", steering.ChannelAgent.as_view()),
-    path(f"{_channel}files/<path:path>", tickets.File.as_view()),
+    *files.rest,
 ]

@@ -1,14 +1,9 @@
-from typing import Any
-
 from django.db.models import Prefetch, QuerySet
-from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_member
 from channels_app.rooms.access import access_channel
@@ -17,7 +12,6 @@ from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.states import State
 from tickets.runs.models import Run
 from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
-from tickets.web import downloads
 from tickets.web.api.filters import narrowed
 from tickets.web.api.serializers import TicketSerializer
 
@@ -58,13 +52,3 @@ class Tickets(viewsets.ReadOnlyModelViewSet[Ticket]):
     def front(self, request: Request, pk: str) -> Response:
         move_to_front(access_member(request), self.get_object().id)
         return self.retrieve(request)
-
-
-class File(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A file is sent as it is, whatever the caller accepts.
-        return super().perform_content_negotiation(request, force=True)
-
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
-    def get(self, request: Request, channel_id: int, path: str) -> HttpResponseBase:
-        return downloads.current_file(access_member(request), channel_id, path)
