@@ -203,6 +203,9 @@ PUSH_SERVICES = env.words(
     ],
 )
 
+GITHUB_API_URL = env.text("AXIT_GITHUB_API_URL", "https://api.github.com").rstrip("/")
+GITHUB_POLL_SECONDS = env.whole_number("AXIT_GITHUB_POLL_SECONDS", 60)
+
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ko", "한국어")]
 TIME_ZONE = "UTC"

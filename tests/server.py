@@ -37,6 +37,7 @@ class Server:
         self.environment = {
             **{name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ},
             "AXIT_DATA_DIR": str(self.data),
+            "AXIT_GITHUB_API_URL": "nowhere:",
             **self._database.__enter__(),
             **{name: str(value) for name, value in environment.items()},
         }

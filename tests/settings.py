@@ -10,6 +10,7 @@ atexit.register(_own.close)
 # Whatever the developer's shell names is their real installation.
 os.environ.update(
     {"DATABASE_URL": "", "REDIS_URL": "", "AXIT_PUBLIC_URL": ""}
+    | {"AXIT_GITHUB_API_URL": "nowhere:"}  # cannot be dialled; a test sets its stand-in's
     | _own.enter_context(own_database()),
     AXIT_DATA_DIR=_own.enter_context(tempfile.TemporaryDirectory(prefix="axit-test-")),
 )

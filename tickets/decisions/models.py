@@ -8,6 +8,7 @@ class Decision(models.Model):
         QUESTION = "question"
         PLAN = "plan"
         WEB = "web"
+        PROPOSAL = "proposal"
 
     class State(models.TextChoices):
         OPEN = "open"

@@ -1,9 +1,6 @@
-import base64
-import hashlib
-
-from cryptography.fernet import Fernet, InvalidToken
-from django.conf import settings
 from django.db import models
+
+from tickets.cipher import decrypt, encrypt
 
 
 class Engine(models.Model):
@@ -23,14 +20,10 @@ class Engine(models.Model):
     encrypted_key = models.TextField(blank=True)
 
     def set_key(self, key: str) -> None:
-        self.encrypted_key = _cipher().encrypt(key.encode()).decode() if key else ""
+        self.encrypted_key = encrypt(key)
 
     def key(self) -> str:
-        """Empty also when the encryption secret was lost, so that a new key can be entered."""
-        try:
-            return _cipher().decrypt(self.encrypted_key).decode()
-        except InvalidToken:
-            return ""
+        return decrypt(self.encrypted_key)
 
 
 class ModelCall(models.Model):
@@ -42,6 +35,7 @@ class ModelCall(models.Model):
         EXECUTOR = "executor"
         SUPERVISOR = "supervisor"
         REVIEWER = "reviewer"
+        SCREENER = "screener"
 
     # Null for the test of a first key, which comes before its workspace.
     workspace = models.ForeignKey(
@@ -82,8 +76,3 @@ class Tally(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["workspace", "month", "member_key"], name="one_tally")
         ]
-
-
-def _cipher() -> Fernet:
-    digest = hashlib.sha256(settings.ENCRYPTION_KEY.encode()).digest()
-    return Fernet(base64.urlsafe_b64encode(digest))

@@ -6,6 +6,7 @@ class Trigger(models.Model):
 
     class Source(models.TextChoices):
         MESSAGE = "message"
+        GITHUB = "github"
         REPLY = "reply"  # one that its ticket returned to the gate
 
     class Admission(models.TextChoices):

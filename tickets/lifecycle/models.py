@@ -180,8 +180,8 @@ class Round(models.Model):
 
 
 class Reply(models.Model):
-    """Something for a ticket's agent to hear: a person's message, or with no author the
-    server's."""
+    """Something for a ticket's agent to hear: a person's message, or with no author of either
+    kind the server's."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -192,6 +192,7 @@ class Reply(models.Model):
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="replies")
     message = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="+")
     author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    outside_author = models.CharField(max_length=100, blank=True)  # a login on GitHub
     text = models.TextField()
     steers = models.BooleanField()  # otherwise it is marked as context, and wakes nothing
     in_new_run = models.BooleanField(default=False)
