@@ -38,7 +38,7 @@ def change_workspace_policy(actor: Member, **fields: Any) -> None:
     with transaction.atomic():
         changed = _apply(workspace_policy(actor.workspace_id), fields)
         if changed:
-            audit(actor, "settings_changed", **changed)
+            audit(actor, "settings_changed", None, **changed)
     if "paused" in changed:
         _follow_pause(actor.workspace_id)
 

@@ -64,7 +64,7 @@ def engine_settings(request: HttpRequest) -> HttpResponse:
     form = EngineForm(request.POST or None, saved=saved)
     if form.is_valid():
         form.save(admin.workspace_id)
-        audit(admin, "engine_changed", **dict.fromkeys(form.changed_data, ""))
+        audit(admin, "engine_changed", None, **dict.fromkeys(form.changed_data, ""))
         messages.success(request, _("The engine answered, and its settings are saved."))
         return redirect("engine_settings")
     context = {"form": form, "has_key": bool(saved and saved.key())}
