@@ -35,6 +35,7 @@ def test_a_person_sets_up_asks_watches_and_downloads(new_page, tmp_path, engine,
             if key == "wrong-key":
                 expect(page.get_by_role("alert")).to_contain_text("refused this key")
 
+        expect(page.locator("#offline")).to_have_attribute("data-connected", "true")
         page.locator("#timeline textarea").fill("Make a one-page site for our workshop")
         page.locator("#timeline").get_by_role("button", name="Send", exact=True).click()
 

@@ -60,9 +60,11 @@ def confirm(run: Run, epoch: int) -> Start | None:
         return start_for(run)
 
 
-def renew(run: Run) -> None:
+def renew(run: Run) -> str:
+    """Return what the agent is in the middle of."""
     with _while_live(run) as (_, run):
         change(run, expires_at=from_now(settings.LEASE_SECONDS))
+        return run.activity
 
 
 def report(run: Run, numbered: Numbered) -> Answer | None:

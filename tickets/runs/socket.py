@@ -104,10 +104,11 @@ class _Connection:
             frame = await self._frame()
             match frame:
                 case {"type": "heartbeat"}:
-                    await in_database_thread(presence.renew, self.run)
+                    # Shown again, for pages that were opened since it began.
+                    self._show(await in_database_thread(presence.renew, self.run))
                     await self._say(protocol.Renewed(type="renewed"))
                 case {"type": "activity", "tool": str(tool), "text": str(text)}:
-                    await in_database_thread(self._show_activity, text or tool)
+                    await in_database_thread(self._note_activity, text or tool)
                 case {"type": "event"}:
                     with suppress(msgspec.ValidationError):
                         await self._acknowledge(msgspec.convert(frame, Numbered))
@@ -118,11 +119,14 @@ class _Connection:
             ack["answer"] = answer
         await self._say(ack)
 
-    def _show_activity(self, text: str) -> None:
+    def _note_activity(self, text: str) -> None:
         text = storable(" ".join(text.split()), MAX_ACTIVITY_CHARS)
         presence.note_activity(self.run.id, activity=text)
-        if card := self.run.ticket.card:
-            show_activity(card, text)
+        self._show(text)
+
+    def _show(self, activity: str) -> None:
+        if activity and (card := self.run.ticket.card):
+            show_activity(card, activity)
 
     async def _frame(self) -> dict[str, Any]:
         """An unreadable frame reads as an empty one."""
