@@ -1,11 +1,8 @@
 """Forgetting the logs and the engine state of tickets that ended long ago."""
 
-import fcntl
 import subprocess
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -16,6 +13,7 @@ from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.states import OPEN
+from tickets.locks import held
 from tickets.runs.models import Run, RunEvent
 
 DAY = 86400
@@ -64,18 +62,3 @@ def remove_tree(root: Path) -> None:
     """Whatever an agent left: unlike `shutil`, at any depth. No link is followed."""
     subprocess.run(["chmod", "-R", "u+rwX", "--", root], check=False)
     subprocess.run(["rm", "-rf", "--", root], check=True)
-
-
-@contextmanager
-def held(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
-    """A lock among all processes on this data folder. Yields whether it was got."""
-    folder = settings.DATA_DIR / "locks"
-    folder.mkdir(exist_ok=True)
-    with (folder / name).open("a+") as file:
-        how = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
-        try:
-            fcntl.flock(file, how)
-            got = True
-        except BlockingIOError:
-            got = False
-        yield got

@@ -32,7 +32,7 @@ def migrate_database() -> None:
     from django.core.management import call_command
     from django.db import connection
 
-    from tickets.retention import held
+    from tickets.locks import held
 
     require_database()
     with held("migrating"):

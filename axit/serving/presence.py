@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from django.conf import settings
 
-from tickets.retention import held
+from tickets.locks import held
 
 SERVING = "serving"
 RESTORING = "restoring"

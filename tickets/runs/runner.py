@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 
 from channels_app.live import bus
 from tickets.edits.editor import Editor
+from tickets.locks import held
 from tickets.runs import starting
 from tickets.runs.attending import attend
 from tickets.runs.models import Run, RunnerHost
@@ -78,7 +79,9 @@ class Runner:
         for run in runs:
             if run.id not in self._attendants:
                 self._attend(run, None)
-        self._start_runs(len(runs))
+        with held("writers", shared=True, wait=False) as no_backup_is_running:
+            if no_backup_is_running:
+                self._start_runs(len(runs))
         self._editor.look()
         self._kill_revoked(dict(mine.revoked().values_list("id", "handle")))
         if time.monotonic() >= self._rounds_due:

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from axit.operations.backup import rows
 from axit.operations.backup.files import Packer
-from tickets.retention import held
+from tickets.locks import held
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -19,7 +19,8 @@ from axit.operations.backup.files import unpack
 from axit.operations.backup.making import END, FORMAT, MANIFEST, STAGING_PREFIX, Manifest, Refused
 from axit.serving.presence import RESTORING, is_serving
 from channels_app.accounts.models import User
-from tickets.retention import held, remove_tree
+from tickets.locks import held
+from tickets.retention import remove_tree
 from tickets.runs.aftermath import OUTAGE
 from tickets.runs.closing import close_run, revoke_run
 from tickets.runs.models import Run, RunnerHost
