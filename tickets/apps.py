@@ -6,6 +6,9 @@ class TicketsConfig(AppConfig):
 
     def ready(self) -> None:
         from channels_app.messages.signals import message_posted
+        from tickets.automation.github_events import take_github_event
+        from tickets.github.signals import event_stored
         from tickets.intake.triggers import take_message
 
         message_posted.connect(take_message)
+        event_stored.connect(take_github_event)

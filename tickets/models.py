@@ -1,6 +1,7 @@
 """Django finds an app's models here; each lives beside the code that owns it."""
 
 # ruff: noqa: F401
+import tickets.automation.models
 import tickets.decisions.models
 import tickets.edits.models
 import tickets.folders.models

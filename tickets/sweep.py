@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 
 from channels_app.push import outbox
 from tickets import retention
+from tickets.automation import firing
 from tickets.judges import supervisor
 from tickets.lifecycle.jobs import due_tickets
 from tickets.lifecycle.models import Reply, Ticket
@@ -32,6 +33,8 @@ def sweep() -> None:
     for ticket_id, state in due_tickets().filter(state__in=JOBS).values_list("id", "state"):
         wake_job(JOBS[state], ticket_id)
     outbox.wake_due()
+    _for_each(firing.due_automations(), firing.keep_schedule)
+    _for_each(firing.automations_with_events(), firing.start_waiting)
     _for_each(due_tickets().filter(state=State.WAITING), _try_model_again)
     _for_each(Ticket.objects.filter(state__in=OPEN, park_at__lte=Now()), _park)
     for reply in Reply.objects.filter(state=Reply.State.RETURNED).only("id").order_by("id"):

@@ -8,6 +8,10 @@ class Trigger(models.Model):
         MESSAGE = "message"
         GITHUB = "github"
         REPLY = "reply"  # one that its ticket returned to the gate
+        HAND = "hand"  # a person started a workflow or an automation
+        SCHEDULE = "schedule"
+        WEBHOOK = "webhook"
+        GITHUB_EVENT = "github_event"  # one that an automation waits for
 
     class Admission(models.TextChoices):
         EXPLICIT = "explicit"

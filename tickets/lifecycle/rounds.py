@@ -13,7 +13,7 @@ from tickets.lifecycle.children import report_to_parent
 from tickets.lifecycle.deciding import close_decision, open_decisions, put_decision
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change, loaded, move, note
-from tickets.lifecycle.replies import is_called_back, show_receipts
+from tickets.lifecycle.replies import is_called_back, return_to_gate, show_receipts, unused_replies
 from tickets.lifecycle.result import post_result
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import reconsider, show_queue, wait_for_turn
@@ -96,6 +96,9 @@ def end(ticket: Ticket, state: State) -> None:
         close_decision(decision)
     if ticket.card or ticket.title:
         show_card(ticket)
+    if ticket.script and state == State.DONE:  # a script reads no replies, and will not run again
+        for reply in unused_replies(ticket).filter(steers=True).exclude(message=None):
+            return_to_gate(reply)
     show_receipts(ticket)
     if ticket.listed:
         change(round, result=post_result(ticket))

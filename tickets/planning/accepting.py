@@ -37,7 +37,7 @@ def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:
         title=plan.title,
     )
     move(ticket, State.WAITING)
-    if rules.approve_plans:
+    if rules.approve_plans and not ticket.script:  # a person chose the script itself
         ask_for_approval(ticket, plan)
     reconsider(ticket)
 

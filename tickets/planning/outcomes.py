@@ -25,6 +25,8 @@ def stream_key(ticket: Ticket) -> str:
 
 def within_reach(ticket: Ticket) -> QuerySet[Ticket]:
     """What a request may be attached to: the channel's open tickets, and its own thread's."""
+    if ticket.message.kind == "automation":  # nobody watches it, and outside text may be in it
+        return Ticket.objects.none()
     others = loaded().filter(channel_id=ticket.channel_id, listed=True, script="").exclude(title="")
     near = others.filter(Q(state__in=OPEN) | Q(thread_id=ticket.thread_id))
     return near.exclude(id=ticket.inherits_id or 0).order_by("-id")

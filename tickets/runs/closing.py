@@ -1,8 +1,10 @@
 """Every run closes here, in one order, after its runner has seen the sandbox gone."""
 
 import logging
+from datetime import datetime
 
 import msgspec
+from django.db.models import Max, Min, Q
 from django.utils import timezone
 
 from tickets.edits import trimming
@@ -64,6 +66,8 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
             closing.save()
             _keep_changes(ticket, run.opening, closing, changes)
         now = timezone.now()
+        if ticket.parent:
+            _spend_parents_time(ticket.parent, now)
         change(run, closing=closing, closed_at=now, exit_status=exit.status)
         round = ticket.round
         seconds = round.seconds_run + (now - run.created_at).total_seconds()
@@ -78,6 +82,15 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
         # Before the commit, so that the ticket's next run is given a new one.
         remove_folder(Places(run.channel_id).outbox(ticket.id))
     logger.info("ticket=%s run=%s closed: %s", run.ticket_id, run.id, run.ending)
+
+
+def _spend_parents_time(parent: Ticket, now: datetime) -> None:
+    """Before a child's run is closed. Time in which several children ran counts once."""
+    known = Run.objects.filter(ticket__parent=parent).aggregate(
+        first_open=Min("created_at", filter=Q(closed_at=None)), last_closed=Max("closed_at")
+    )
+    since = max(filter(None, known.values()))
+    change(parent.round, seconds_run=parent.round.seconds_run + (now - since).total_seconds())
 
 
 def _keep_changes(

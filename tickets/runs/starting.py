@@ -58,7 +58,7 @@ def start_run(ready: Ticket, host: str) -> tuple[Run, Boot] | None:
         if not ticket.ready_at or policy.paused:
             reconsider(ticket)
             return None
-        seconds_left = policy.round_minutes * 60 - round.seconds_run
+        seconds_left = policy.round_minutes * 60 - ticket.root.round.seconds_run
         try:
             caller = caller_for(ticket, ModelCall.Role.EXECUTOR)
             if seconds_left <= 0:

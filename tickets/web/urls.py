@@ -4,8 +4,10 @@ from rest_framework.routers import SimpleRouter
 
 from tickets.steering.observations import dismiss_observed, start_observed
 from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
-from tickets.web import boards, buttons, settings, views
+from tickets.web import boards, buttons, insights, settings, views
+from tickets.web.api import insights as insights_api
 from tickets.web.api import steering, tickets
+from tickets.web.automation import urls as automation
 from tickets.web.files import urls as files
 
 
@@ -25,6 +27,9 @@ _BUTTONS = {
 }
 
 pages = [
+    *automation.pages,
+    path("agent/insights/", insights.insights, name="insights"),
+    path("agent/audit/", insights.audit_page, name="audit_log"),
     *(
         path(route, buttons.press, {"action": action}, name=name)
         for name, (route, action) in _BUTTONS.items()
@@ -48,6 +53,11 @@ _router.register("decisions", steering.Decisions)
 _router.register("observations", steering.Observations)
 
 rest = [
+    *automation.rest,
+    path("insights/", insights_api.Insights.as_view()),
+    path("insights/csv/", insights_api.InsightsCsv.as_view(), name="insights_csv"),
+    path("audit/", insights_api.AuditLog.as_view()),
+    path("audit/csv/", insights_api.AuditLogCsv.as_view(), name="audit_csv"),
     *_router.urls,
     path("agent/", steering.AgentSettings.as_view()),
     path(f"{_channel}agent/", steering.ChannelAgent.as_view()),

@@ -1,0 +1,173 @@
+"""From an automation's trigger to its ticket. An automation has one open ticket at most.
+
+While it has, a time on its schedule is skipped. Events wait, and one run then takes them all.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from channels_app.accounts.access import agent_of
+from channels_app.accounts.models import Member
+from channels_app.messages.actions import post_message
+from channels_app.push.actions import notify
+from channels_app.rooms.access import people_in
+from tickets.automation.launching import CARD, Errand, launch, store_trigger
+from tickets.automation.models import Automation, Occurrence
+from tickets.automation.schedules import next_due
+from tickets.intake.models import Trigger
+from tickets.leases.rules import channel_locked
+from tickets.lifecycle.card import say
+from tickets.lifecycle.models import History, Ticket
+from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.states import OPEN
+from tickets.policy.rules import Rules
+
+MAX_WAITING_EVENTS = 20
+# With the longest request, this still fits into one agent's prompt.
+MAX_WAITING_CHARS = 32 * 1024
+LATE = timedelta(minutes=5)
+
+State = Occurrence.State
+
+
+@contextmanager
+def automation_locked(known: Automation) -> Iterator[Automation]:
+    with channel_locked(known.channel_id):
+        yield get_object_or_404(Automation, id=known.id)
+
+
+def due_automations() -> QuerySet[Automation]:
+    return Automation.objects.filter(due_at__lte=Now())
+
+
+def automations_with_events() -> QuerySet[Automation]:
+    waiting = Occurrence.objects.filter(state=State.WAITING).values("automation")
+    busy = Ticket.objects.filter(state__in=OPEN, occurrences__automation=OuterRef("id"))
+    return Automation.objects.filter(~Exists(busy), id__in=waiting)
+
+
+def keep_schedule(known: Automation) -> None:
+    """However many times were missed, this is one trigger, and the next time lies ahead."""
+    with automation_locked(known) as automation:
+        slot, now = automation.due_at, timezone.now()
+        if slot is None or slot != known.due_at or not check_mandate(automation):
+            return
+        change(automation, due_at=next_due(automation, max(slot, now)))
+        named = (Trigger.Source.SCHEDULE, slot.isoformat())
+        if _is_known(automation, *named):
+            return
+        if earlier := open_ticket_of(automation):
+            record(automation, *named, State.SKIPPED)
+            _tell_of_skipping(earlier)
+        else:
+            run(automation, *named, late=now - slot > LATE)
+
+
+def take_event(automation: Automation, source: Trigger.Source, event_id: str, text: str) -> bool:
+    """Inside the channel's lock. False if there is no room for it: it may then be sent again."""
+    if _is_known(automation, source, event_id):
+        return True
+    waiting = [each.outside_text for each in automation.occurrences.filter(state=State.WAITING)]
+    if len(waiting) >= MAX_WAITING_EVENTS or sum(map(len, [*waiting, text])) > MAX_WAITING_CHARS:
+        return False
+    record(automation, source, event_id, State.WAITING, text)
+    start_waiting(automation)
+    return True
+
+
+def start_waiting(known: Automation) -> None:
+    with automation_locked(known) as automation:
+        waiting = automation.occurrences.filter(state=State.WAITING).order_by("id")
+        if not waiting or open_ticket_of(automation) or not check_mandate(automation):
+            return
+        # The mandate may have changed hands while they waited.
+        trigger = waiting[0].trigger
+        change(trigger, author=automation.owner)
+        ticket = _launch(automation, trigger, [each.outside_text for each in waiting])
+        waiting.update(state=State.STARTED, ticket=ticket, outside_text="")
+
+
+def run(automation: Automation, source: Trigger.Source, event_id: str, **shown: Any) -> Ticket:
+    occurrence = record(automation, source, event_id, State.STARTED)
+    ticket = _launch(automation, occurrence.trigger, [], **shown)
+    change(occurrence, ticket=ticket)
+    return ticket
+
+
+def record(
+    automation: Automation,
+    source: Trigger.Source,
+    event_id: str,
+    state: Occurrence.State,
+    text: str = "",
+) -> Occurrence:
+    source_id = _source_id(automation, event_id)
+    trigger, _is_new = store_trigger(source, source_id, automation.channel, automation.owner)
+    return automation.occurrences.create(trigger=trigger, state=state, outside_text=text)
+
+
+def open_ticket_of(automation: Automation) -> Ticket | None:
+    return loaded().filter(state__in=OPEN, occurrences__automation=automation).first()
+
+
+def check_mandate(automation: Automation) -> bool:
+    """Whether it may run. One whose mandate no longer holds is paused, and the channel is told."""
+    channel, owner = automation.channel, automation.owner
+    if automation.paused:
+        return False
+    readers = people_in(channel)
+    if Rules(channel).may_delegate(owner) and readers.contains(owner) and not channel.archived_at:
+        return True
+    pause(automation, Automation.Pause.MANDATE)
+    named = {"name": automation.name}
+    History.objects.create(
+        workspace_id=channel.workspace_id, channel=channel, event="automation_lapsed", data=named
+    )
+    with translation.override(owner.workspace.language):
+        text = _("“%(name)s” is paused, since whoever set it up can no longer start work here.")
+    url = reverse("automation", args=[channel.id, automation.id])
+    data = named | {"lapsed": True, "by": owner.name, "url": url}
+    notice = post_message(
+        agent_of(channel.workspace_id), channel, text % named, kind=CARD, data=data
+    )
+    notify(notice, readers.filter(Q(role=Member.Role.ADMIN) | Q(id=owner.id)), "failure")
+    return False
+
+
+def pause(automation: Automation, why: Automation.Pause) -> None:
+    change(automation, paused=why, due_at=None)
+    automation.occurrences.filter(state=State.WAITING).update(state=State.SKIPPED, outside_text="")
+
+
+def _launch(automation: Automation, trigger: Trigger, texts: list[str], **shown: Any) -> Ticket:
+    errand = Errand(**{each.name: getattr(automation, each.name) for each in fields(Errand)})
+    url = reverse("automation", args=[automation.channel_id, automation.id])
+    return launch(
+        trigger, errand, texts, automation=automation.id, url=url, events=len(texts), **shown
+    )
+
+
+def _tell_of_skipping(earlier: Ticket) -> None:
+    with translation.override(earlier.language):
+        text = _("It was time for the next run. I skip it, and any others, until this one ends.")
+    say(earlier, text, client_id=f"skipped-{earlier.id}")
+
+
+def _is_known(automation: Automation, source: Trigger.Source, event_id: str) -> bool:
+    return Trigger.objects.filter(
+        source=source, source_id=_source_id(automation, event_id)
+    ).exists()
+
+
+def _source_id(automation: Automation, event_id: str) -> str:
+    return f"{automation.id}:{event_id}"

@@ -1,0 +1,198 @@
+"""Workflows and automations through REST, and the address that webhooks are sent to."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from rest_framework import serializers, status, views, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from channels_app.accounts.access import access_member
+from channels_app.api.bodies import body_of
+from tickets.automation import actions, schedules, webhooks, workflows
+from tickets.automation.again import draft_from
+from tickets.automation.catalogue import built_in_workflows
+from tickets.automation.launching import start_workflow
+from tickets.automation.models import Automation, Workflow
+from tickets.lifecycle.models import Ticket
+from tickets.web.api.filters import narrowed
+from tickets.web.automation.automations import webhook_of
+from tickets.web.automation.forms import AUTOMATION_FIELDS, WORKFLOW_FIELDS
+
+_ID: dict[str, Any] = {"min_value": 1, "max_value": 2**62}
+_METHODS = ["get", "post", "patch", "delete"]
+
+
+class InChannel(serializers.Serializer[None]):
+    channel = serializers.IntegerField(required=False, **_ID)
+
+
+class WorkflowSerializer(serializers.ModelSerializer[Workflow]):
+    channel = serializers.IntegerField(
+        source="channel_id", allow_null=True, help_text="Null: the catalogue. Never changes.", **_ID
+    )
+    key = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Workflow
+        fields = ["id", "key", "channel", *WORKFLOW_FIELDS]
+
+
+class BuiltInSerializer(WorkflowSerializer):
+    class Meta(WorkflowSerializer.Meta):
+        fields = ["key", *WORKFLOW_FIELDS]
+
+
+class BuiltInsSerializer(serializers.Serializer[Any]):
+    results = BuiltInSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
+class WorkflowStartSerializer(serializers.Serializer[None]):
+    channel = serializers.IntegerField(source="channel_id", **_ID)
+    workflow = serializers.CharField(source="key", help_text="A workflow's key.")
+    input = serializers.CharField()
+    web_open = serializers.BooleanField(required=False)
+    client_id = serializers.CharField(required=False, max_length=64)
+
+
+class StartedSerializer(serializers.Serializer[Ticket]):
+    ticket = serializers.IntegerField(source="id")
+    thread = serializers.IntegerField(source="thread_id")
+
+
+@extend_schema_view(list=extend_schema(parameters=[InChannel]))
+class Workflows(viewsets.ModelViewSet[Workflow]):
+    queryset = Workflow.objects.none()
+    serializer_class = WorkflowSerializer
+    http_method_names = _METHODS
+
+    def get_queryset(self) -> QuerySet[Workflow]:
+        visible = workflows.visible_workflows(access_member(self.request))
+        return narrowed(visible, InChannel, self.request)
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
+        member = access_member(self.request)
+        serializer.instance = workflows.create_workflow(member, **serializer.validated_data)
+
+    def perform_update(self, serializer: Any) -> None:
+        member = access_member(self.request)
+        workflows.change_workflow(member, serializer.instance.id, **_changes(serializer))
+        serializer.instance.refresh_from_db()
+
+    def perform_destroy(self, instance: Workflow) -> None:
+        workflows.delete_workflow(access_member(self.request), instance.id)
+
+    @extend_schema(responses=BuiltInsSerializer)
+    @action(detail=False, url_path="built-in")
+    def built_in(self, request: Request) -> Response:
+        return Response(BuiltInsSerializer({"results": built_in_workflows(), "next": None}).data)
+
+    @extend_schema(request=WorkflowStartSerializer, responses={201: StartedSerializer})
+    @action(methods=["post"], detail=False)
+    def start(self, request: Request) -> Response:
+        ticket = start_workflow(access_member(request), **body_of(request, WorkflowStartSerializer))
+        return Response(StartedSerializer(ticket).data, status.HTTP_201_CREATED)
+
+
+class AutomationWebhookSerializer(serializers.Serializer[None]):
+    url = serializers.URLField()
+    secret = serializers.CharField(allow_null=True, help_text="Only its owner is told.")
+
+
+class AutomationSerializer(serializers.ModelSerializer[Automation]):
+    channel = serializers.IntegerField(source="channel_id", help_text="Never changes.", **_ID)
+    next_times = serializers.SerializerMethodField()
+    webhook = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Automation
+        fields = ["id", "channel", "owner", *AUTOMATION_FIELDS, "paused", "next_times", "webhook"]
+        read_only_fields = ["owner", "paused"]
+
+    def get_next_times(self, automation: Automation) -> list[datetime]:
+        return schedules.upcoming(automation)
+
+    @extend_schema_field(AutomationWebhookSerializer(allow_null=True))
+    def get_webhook(self, automation: Automation) -> object:
+        return webhook_of(self.context["request"], automation)
+
+
+@extend_schema_view(list=extend_schema(parameters=[InChannel]))
+class Automations(viewsets.ModelViewSet[Automation]):
+    queryset = Automation.objects.none()
+    serializer_class = AutomationSerializer
+    http_method_names = _METHODS
+
+    def get_queryset(self) -> QuerySet[Automation]:
+        visible = actions.visible_automations(access_member(self.request))
+        return narrowed(visible, InChannel, self.request)
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
+        member = access_member(self.request)
+        serializer.instance = actions.create_automation(member, **serializer.validated_data)
+
+    def perform_update(self, serializer: Any) -> None:
+        member = access_member(self.request)
+        actions.change_automation(member, serializer.instance.id, **_changes(serializer))
+        serializer.instance.refresh_from_db()
+
+    def perform_destroy(self, instance: Automation) -> None:
+        actions.delete_automation(access_member(self.request), instance.id)
+
+    @extend_schema(request=None, responses={201: StartedSerializer})
+    @action(methods=["post"], detail=True)
+    def run(self, request: Request, pk: str) -> Response:
+        ticket = actions.run_automation(access_member(request), self.get_object().id)
+        return Response(StartedSerializer(ticket).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        actions.pause_automation(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        actions.resume_automation(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True, url_path="replace-secret")
+    def replace_secret(self, request: Request, pk: str) -> Response:
+        actions.replace_secret(access_member(request), self.get_object().id)
+        return self.retrieve(request)
+
+
+class AutomationDraftSerializer(serializers.ModelSerializer[Any]):
+    channel = serializers.IntegerField()
+
+    class Meta:
+        model = Automation
+        fields = ["channel", "name", "request", "workflow", "repeat"]
+
+
+class Again(views.APIView):
+    @extend_schema(responses=AutomationDraftSerializer)
+    def get(self, request: Request, ticket_id: int) -> Response:
+        """A finished ticket, with its corrections, as a body to post to `automations/`."""
+        return Response(draft_from(access_member(request), ticket_id))
+
+
+@csrf_exempt
+@require_POST
+def webhook(request: HttpRequest, automation_id: int) -> JsonResponse:
+    body = request.read(webhooks.MAX_BODY_BYTES + 1)
+    outcome, detail = webhooks.deliver(automation_id, request.headers, body)
+    return JsonResponse({"detail": detail}, status=outcome)
+
+
+def _changes(serializer: serializers.BaseSerializer[Any]) -> dict[str, Any]:
+    return {name: each for name, each in serializer.validated_data.items() if name != "channel_id"}
