@@ -69,8 +69,10 @@ class PushService(ThreadingHTTPServer):
 
 
 @contextmanager
-def running_push_service():
+def running_push_service(settings=None):
     with PushService() as service:
+        if settings:
+            settings.PUSH_SERVICES = [service.url]
         threading.Thread(target=service.serve_forever, args=[0.01]).start()
         try:
             yield service

@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 from zoneinfo import available_timezones
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -9,6 +9,7 @@ from channels_app.accounts.access import memberships_of, require_admin
 from channels_app.accounts.credentials import sign_out_everywhere
 from channels_app.accounts.models import AGENT_NAME, Member, User, Workspace
 from channels_app.accounts.passwords import require_own_password, set_password
+from channels_app.accounts.signals import administered
 from channels_app.live import hints
 from channels_app.text import validate_storable
 
@@ -87,6 +88,7 @@ def add_member(actor: Member, username: str, password: str, role: str, name: str
         user.password_chosen_by_admin = True
         user.save(update_fields=["password_chosen_by_admin"])
         member.save()
+        administered.send(Member, actor=actor, event="member_added", name=member.name, role=role)
     return member
 
 
@@ -100,6 +102,7 @@ def update_member(
     member.refresh_from_db()
     if member.user is None or member.workspace_id != actor.workspace_id:
         raise PermissionDenied(_("Only people can be changed here."))
+    old_role, was_active = member.role, member.is_active
     member.role = member.role if role is None else role
     member.is_active = member.is_active if is_active is None else is_active
     member.clean_fields(exclude=["user", "workspace"])
@@ -110,6 +113,11 @@ def update_member(
         raise ValidationError(_("A workspace needs an admin. Make someone else one first."))
     member.invites.exclude(created_by__in=admins).delete()
     _follow_memberships(member.user)
+    announce = partial(administered.send, Member, actor=actor, name=member.name)
+    if member.role != old_role:
+        announce(event="role_changed", role=member.role)
+    if member.is_active != was_active:
+        announce(event="member_reactivated" if member.is_active else "member_deactivated")
     hints.access_changed(member.workspace_id)
 
 

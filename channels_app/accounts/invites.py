@@ -14,6 +14,7 @@ from channels_app.accounts.access import require_admin
 from channels_app.accounts.actions import create_user
 from channels_app.accounts.models import Invite, Member, User
 from channels_app.accounts.passwords import require_own_password
+from channels_app.accounts.signals import administered
 from channels_app.live import hints
 from channels_app.rooms.access import visible_channels
 from channels_app.rooms.actions import add_to_channel
@@ -55,11 +56,15 @@ def create_invite(
     with transaction.atomic():
         invite.save()
         invite.channels.set(channels)
+        administered.send(Member, actor=actor, event="invite_created", role=role)
     return invite
 
 
+@transaction.atomic
 def revoke_invite(actor: Member, invite_id: int) -> None:
-    access_invite(actor, invite_id).delete()
+    invite = access_invite(actor, invite_id)
+    invite.delete()
+    administered.send(Member, actor=actor, event="invite_revoked", role=invite.role)
 
 
 def access_invite(actor: Member, invite_id: int) -> Invite:
@@ -98,5 +103,7 @@ def accept_invite(invite: Invite, user: User) -> Member:
         raise Http404
     for channel in channels_to_offer(invite.created_by).filter(id__in=invite.channels.all()):
         add_to_channel(invite.created_by, channel, member)
+    if is_new:
+        administered.send(Member, actor=member, event="invite_accepted", role=member.role)
     hints.access_changed(invite.workspace_id)
     return member

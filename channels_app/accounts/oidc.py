@@ -23,7 +23,7 @@ from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from channels_app.accounts import invites
-from channels_app.accounts.models import Invite, User
+from channels_app.accounts.models import Invite, Member, User
 from channels_app.accounts.views.entering import next_page, welcome
 
 PROVIDER = "oidc"
@@ -91,16 +91,17 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
         return redirect(login.state.get("next") or "home")
     if not invite:
         raise PermissionDenied(_("You have no account here yet. Ask an admin for an invite link."))
-    user = known.user if known else _sign_up(invite, login.user)
+    user = known.user if known else _sign_up(invite, login.user).user
+    assert user
     SocialAccount.objects.get_or_create(**identity, user=user)
     return welcome(request, invites.accept_invite(invite, user))
 
 
-def _sign_up(invite: Invite, claimed: User) -> User | None:
+def _sign_up(invite: Invite, claimed: User) -> Member:
     with suppress(ValidationError):
-        return invites.sign_up(invite, claimed.username, None, claimed.name).user
+        return invites.sign_up(invite, claimed.username, None, claimed.name)
     unique = f"{claimed.username or 'user'}-{get_random_string(6, '0123456789')}"
-    return invites.sign_up(invite, unique, None, claimed.name).user
+    return invites.sign_up(invite, unique, None, claimed.name)
 
 
 def _refusal(request: HttpRequest, reason: str) -> HttpResponse:

@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from channels_app.accounts import credentials
 from channels_app.accounts.access import require_admin
 from channels_app.accounts.models import Member, User
+from channels_app.accounts.signals import administered
 from channels_app.text import validate_storable
 
 RESET_LINK_LIFE = timedelta(hours=24)
@@ -58,6 +59,7 @@ def require_own_password(user: User) -> None:
 def reset_path(actor: Member, member: Member) -> str:
     """Changes nothing until it is used."""
     token = _reset_signer(_resettable_user(actor, member)).sign(str(actor.id))
+    administered.send(Member, actor=actor, event="reset_link_made", name=member.name)
     return reverse("reset_password", args=[member.id, token])
 
 

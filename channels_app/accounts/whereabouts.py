@@ -1,7 +1,7 @@
 """Which workspace a request is about, for someone who is in several and has named none."""
 
 from django.apps import apps
-from django.db.models import ForeignKey, Model
+from django.db.models import Model
 from django.http import HttpRequest
 from django.urls import Resolver404, resolve
 
@@ -38,7 +38,7 @@ def _way_to_workspace(model: type[Model]) -> str | None:
     if model is Workspace:
         return "id"
     for field in model._meta.fields:
-        is_parent = isinstance(field, ForeignKey) and not field.null
-        if is_parent and (rest := _way_to_workspace(field.related_model)):
+        parent = None if field.null else field.related_model
+        if isinstance(parent, type) and (rest := _way_to_workspace(parent)):
             return f"{field.name}__{rest}"
     return None

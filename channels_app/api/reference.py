@@ -68,8 +68,8 @@ def _fields(schema: Schema, shapes: dict[str, Schema]) -> list[Field]:
 
 
 def _field(name: str, schema: Schema, shapes: dict[str, Schema], is_required: bool) -> Field:
-    item = schema.get("items", schema)
-    shape = shapes.get(_named(item), item)
+    item: Schema = schema.get("items", schema)
+    shape: Schema = shapes.get(_named(item), item)
     link = _named(item) if "properties" in shape else ""
     choices = " | ".join(str(each) for each in shape.get("enum", []))
     kind = link or choices or shape.get("format") or shape.get("type", "any")

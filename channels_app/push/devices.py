@@ -40,7 +40,7 @@ def remove_device(user: User, device_id: int) -> None:
 
 
 def forget_browser(request: HttpRequest, **_signal: Any) -> None:
-    Device.objects.filter(id=request.session.get(SESSION_KEY), user=request.user.pk).delete()
+    Device.objects.filter(id=request.session.get(SESSION_KEY, 0), user=request.user.pk).delete()
 
 
 def send_test(user: User) -> list[Outcome]:

@@ -15,7 +15,7 @@ from channels_app.accounts.models import Member
 from channels_app.live.presence import is_looking
 from channels_app.messages.models import Message, ThreadFollower
 from channels_app.push.actions import preferences_of
-from channels_app.push.models import Notification
+from channels_app.push.models import Device, Notification
 from channels_app.push.quiet_hours import end_of_quiet
 from channels_app.push.sending import Push, send
 from channels_app.rooms.access import is_muted, visible_channels
@@ -34,8 +34,11 @@ WAITING_FOR_THE_PERSON = (Kind.QUESTION, Kind.APPROVAL)
 
 
 def wake_due() -> None:
-    """For the sweep."""
+    """For the sweep. Someone with no device needs no job."""
     due = Notification.objects.filter(due_at__lte=Now()).order_by("due_at")
+    if not due.exists():
+        return
+    due.exclude(member__user__in=Device.objects.values("user")).update(due_at=None)
     try:
         for notification_id in due.values_list("id", flat=True)[:WAKE_AT_ONCE]:
             deliver.apply_async((notification_id,), expires=10, retry=False)

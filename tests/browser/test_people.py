@@ -99,8 +99,7 @@ def test_a_push_is_shown_by_the_service_worker_and_a_tap_opens_its_thread(
     settings, owner, agent, talk_channel, screen_of, chat_url
 ):
     """Chromium subscribes only at Google, so ours stands in for that call and for the last hop."""
-    with running_push_service() as service:
-        settings.PUSH_SERVICES = [service.url]
+    with running_push_service(settings) as service:
         browser_there = service.subscriber()
 
         def prepare(page):

@@ -8,7 +8,8 @@ from rest_framework.test import APIClient
 
 from channels_app.accounts import credentials, passwords
 from channels_app.accounts.actions import create_workspace, update_member
-from channels_app.accounts.invites import accept_invite, create_invite, sign_up
+from channels_app.accounts.invites import accept_invite, create_invite, revoke_invite, sign_up
+from channels_app.accounts.signals import administered
 from channels_app.messages.actions import post_message
 from channels_app.models import Invite, Member, User
 from channels_app.rooms.access import visible_channels
@@ -165,6 +166,27 @@ def test_a_password_that_an_admin_chose_opens_no_second_workspace(api, teammate,
     api(teammate).post("/api/v1/me/password/", {"current_password": PASSWORD, "password": NEW})
     assert api(teammate).post(path).status_code == 201
     assert admins_script.get("/api/v1/me/").status_code == 401
+
+
+def test_each_change_to_who_may_get_in_is_announced_once(owner):
+    heard = []
+
+    def hear(actor, event, **_data):
+        heard.append((actor.username, event))
+
+    administered.connect(hear)
+    member = sign_up(invite := create_invite(owner, "guest"), "new", PASSWORD)
+    revoke_invite(owner, invite.id)
+    for _twice in range(2):
+        update_member(owner, member, role="member", is_active=False)
+    administered.disconnect(hear)
+    assert heard == [
+        ("owner", "invite_created"),
+        ("new", "invite_accepted"),
+        ("owner", "invite_revoked"),
+        ("owner", "role_changed"),
+        ("owner", "member_deactivated"),
+    ]
 
 
 def test_a_revoked_token_stops_working(api, owner):

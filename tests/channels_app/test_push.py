@@ -28,8 +28,7 @@ DEVICES = "/api/v1/push/devices/"
 
 @pytest.fixture
 def service(settings):
-    with running_push_service() as service:
-        settings.PUSH_SERVICES = [service.url]
+    with running_push_service(settings) as service:
         yield service
 
 
@@ -160,6 +159,15 @@ def test_a_long_result_fits_a_dead_device_goes_and_nobody_waits_for_a_slow_one(s
     [push] = fine.pushes
     assert push["body"].startswith("3분기 매출을")
     assert push["body"].endswith("…")
+
+
+def test_the_sweep_wakes_a_job_only_for_those_with_a_device(monkeypatch, owner, phone, tell):
+    woken = []
+    monkeypatch.setattr(outbox.deliver, "apply_async", lambda ids, **_: woken.extend(ids))
+    notify(tell(), [owner], "result")
+    outbox.wake_due()
+    assert woken == [Notification.objects.exclude(member=owner).get().id]
+    assert Notification.objects.get(member=owner).due_at is None
 
 
 def test_the_largest_push_fits():

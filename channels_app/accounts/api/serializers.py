@@ -10,7 +10,7 @@ from channels_app.accounts.models import ApiToken, Invite, Member, User, Workspa
 
 
 def _role(**options: Any) -> serializers.ChoiceField:
-    errors = {"invalid_choice": _("Choose admin, member or guest.")}
+    errors: dict[str, Any] = {"invalid_choice": _("Choose admin, member or guest.")}
     return serializers.ChoiceField(Member.Role.choices, error_messages=errors, **options)
 
 
