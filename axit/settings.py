@@ -58,6 +58,8 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+else:
+    SECURE_CROSS_ORIGIN_OPENER_POLICY = None  # over plain HTTP, browsers refuse it with an error
 
 # Storage and messaging
 

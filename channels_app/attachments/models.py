@@ -3,6 +3,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from channels_app.accounts.models import Member
 from channels_app.messages.models import Message
@@ -37,3 +38,11 @@ class Attachment(models.Model):
     @property
     def has_preview(self) -> bool:
         return self.preview_width is not None
+
+    @property
+    def url(self) -> str:
+        return reverse("attachment", args=[self.channel_id, self.id])
+
+    @property
+    def preview_url(self) -> str | None:
+        return f"{self.url}preview/" if self.has_preview else None

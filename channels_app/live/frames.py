@@ -6,11 +6,15 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils import translation
 
-from channels_app.accounts.models import Member
 from channels_app.messages import markdown
+from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.models import ChannelEvent
 from channels_app.messages.serializers import EventSerializer
-from channels_app.rooms.models import Channel
+from channels_app.rooms.listing import Listing
+
+
+def frame(kind: str, **content: Any) -> str:
+    return json.dumps({"type": kind, **content}, ensure_ascii=False)
 
 
 def events_frame(channel_id: int, events: list[ChannelEvent], language: str | None) -> str:
@@ -19,20 +23,17 @@ def events_frame(channel_id: int, events: list[ChannelEvent], language: str | No
     else:
         with translation.override(language):
             entries = [_drawn(event) for event in events]
-    return json.dumps({"type": "events", "channel": channel_id, "events": entries})
+    return frame("events", channel=channel_id, events=entries)
 
 
-def channels_frame(member: Member, channels: list[Channel], language: str | None) -> str:
-    frame: dict[str, Any] = {"type": "channels", "channels": [each.id for each in channels]}
-    if language is not None:
-        with translation.override(language):
-            context = {"member": member, "channels": channels}
-            frame["html"] = render_to_string("shell/channels.html", context)
-    return json.dumps(frame)
-
-
-def working_frame(channel_id: int, working: bool) -> str:
-    return json.dumps({"type": "working", "channel": channel_id, "working": working})
+def channels_frame(listing: Listing, language: str | None) -> str:
+    ids = [entry.channel.id for entry in listing.entries]
+    if language is None:
+        return frame("channels", channels=ids)
+    with translation.override(language):
+        html = render_to_string("shell/channels.html", {"listing": listing})
+    versions = {entry.channel.id: entry.version for entry in listing.entries}
+    return frame("channels", channels=ids, versions=versions, html=html)
 
 
 def progress_frame(progress: dict[str, Any]) -> str:
@@ -47,8 +48,13 @@ def _drawn(event: ChannelEvent) -> dict[str, Any]:
         "seq": event.seq,
         "type": event.type,
         "thread": message.thread_id,
+        "author": message.author_id,
         "html": render_to_string("messages/message.html", {"message": message}),
     }
-    if message.thread:
-        entry["summary"] = render_to_string("messages/summary.html", {"message": message.thread})
+    if root := message.thread:
+        entry["to_agent"] = addressed_by_default(event.channel, root)
+        entry["summary"] = render_to_string("messages/summary.html", {"message": root})
+        if root.deleted_at:
+            # Its place comes and goes with its replies.
+            entry["root"] = render_to_string("messages/message.html", {"message": root})
     return entry

@@ -60,6 +60,12 @@ class Hub:
             reader.cursors[channel_id] = min(seq, reader.cursors[channel_id])
             self._channel_changed(channel_id)
 
+    def resume(self, reader: Reader) -> None:
+        """A reader that had stalled can take frames again. Its cursors say what it has missed."""
+        reader.channels_frame = ""
+        reader.send(frames.frame("resumed"))
+        self._recheck({reader})
+
     def _start(self) -> None:
         loop = asyncio.get_running_loop()
         self._wake = asyncio.Event()
@@ -67,6 +73,8 @@ class Hub:
             hints.CHANNEL_CHANGED: self._channel_changed,
             hints.ACCESS_CHANGED: self._access_changed,
             hints.PROGRESS: self._progressed,
+            hints.POKE: self._poked,
+            hints.UNREAD_CHANGED: self._unread_changed,
             bus.GAP: lambda _: self._recheck(self._readers),
         }
         self._subscriptions = [
@@ -92,6 +100,18 @@ class Hub:
     def _access_changed(self, workspace_id: int) -> None:
         self._recheck({each for each in self._readers if each.workspace_id == workspace_id})
 
+    def _poked(self, poke: tuple[int, str]) -> None:
+        workspace_id, name = poke
+        frame = frames.frame("poke", name=name)
+        for reader in self._readers:
+            if reader.workspace_id == workspace_id and reader.language:
+                reader.send(frame)
+
+    def _unread_changed(self, member_id: int) -> None:
+        for reader in self._readers:
+            if reader.member_id == member_id:
+                reader.send(frames.frame("unread"))
+
     def _progressed(self, progress: dict[str, Any]) -> None:
         self._progress[progress["type"], progress["channel"], progress["key"]] = progress
         self._wake.set()
@@ -108,14 +128,13 @@ class Hub:
                 await asyncio.sleep(RECHECK_SECONDS / len(readers))
                 if reader in self._readers:
                     self._recheck({reader})
-                    await reader.send('{"type": "alive"}')
+                    reader.send(frames.frame("alive"))
 
     async def _deliver(self) -> None:
         while True:
             await self._wake.wait()
             self._wake.clear()
-            while self._unchecked:
-                await _logging_failure(self._check_access(self._unchecked.pop()))
+            await self._check_all()
             changed, self._changed = self._changed, set()
             started = time.monotonic()
             for channel_id in changed:
@@ -126,6 +145,10 @@ class Hub:
                 await _logging_failure(self._send_progress(each))
             if changed and len(self._readers) > CROWD:
                 await asyncio.sleep(min(max(3 * spent, 0.05), 0.15))
+
+    async def _check_all(self) -> None:
+        while self._unchecked:
+            await _logging_failure(self._check_access(self._unchecked.pop()))
 
     async def _check_access(self, reader: Reader) -> None:
         if reader not in self._readers:
@@ -138,12 +161,12 @@ class Hub:
         reader.cursors = {
             id_: reader.cursors.get(id_, seq) for id_, seq in access.last_seqs.items()
         }
-        self._changed.update(
-            id_ for id_, seq in access.last_seqs.items() if reader.cursors[id_] < seq
-        )
+        for id_, seq in access.last_seqs.items():
+            if reader.cursors[id_] < seq:
+                self._channel_changed(id_)
         if access.frame != reader.channels_frame:
             reader.channels_frame = access.frame
-            await reader.send(access.frame)
+            reader.send(access.frame)
 
     async def _send_news(self, channel_id: int) -> None:
         positions = {
@@ -156,22 +179,29 @@ class Hub:
         dot_changed = self._working.get(channel_id) != news.agent_working
         self._working[channel_id] = news.agent_working
         for reader in self._audience(channel_id):
+            if reader.member_id not in news.admitted:
+                del reader.cursors[channel_id]
+                self._recheck({reader})
+                continue
             if batch := news.batches.get((reader.cursors[channel_id], reader.language)):
                 reader.cursors[channel_id] = batch.last_seq
-                await reader.send(batch.frame)
+                reader.send(batch.frame)
             if reader.cursors[channel_id] < news.last_seq:
                 self._channel_changed(channel_id)
             if dot_changed:
-                await reader.send(frames.working_frame(channel_id, news.agent_working))
+                reader.send(frames.frame("working", channel=channel_id, working=news.agent_working))
 
     async def _send_progress(self, progress: dict[str, Any]) -> None:
         if self._audience(progress["channel"]):
             frame = await in_thread(frames.progress_frame, progress)
+            await self._check_all()
             for reader in self._audience(progress["channel"]):
-                await reader.send(frame)
+                reader.send(frame)
 
     def _audience(self, channel_id: int) -> list[Reader]:
-        return [reader for reader in self._readers if channel_id in reader.cursors]
+        return [
+            each for each in self._readers if channel_id in each.cursors and not each.is_stalled
+        ]
 
 
 def _hand_over(loop: asyncio.AbstractEventLoop, listener: bus.Listener, payload: Any) -> None:

@@ -1,5 +1,6 @@
 """The hub's looks at the database. They run in a thread and return frames ready to send."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from channels_app.accounts.models import Member
@@ -7,10 +8,14 @@ from channels_app.live import frames
 from channels_app.live.identity import identify
 from channels_app.live.reader import Reader
 from channels_app.messages.access import events_after
-from channels_app.rooms.access import visible_channels
+from channels_app.messages.models import ChannelEvent
+from channels_app.rooms.access import people_in, visible_channels
+from channels_app.rooms.listing import Listing
 from channels_app.rooms.models import Channel
 
 EVENTS_PER_FRAME = 100
+# A frame ends with the message that takes it beyond this many characters.
+FRAME_LENGTH = 2**17
 
 # A cursor and a language: readers who share both get the very same frame.
 Position = tuple[int, str | None]
@@ -30,15 +35,16 @@ class News(NamedTuple):
     last_seq: int
     agent_working: bool
     batches: dict[Position, Batch]
+    admitted: set[int]
 
 
 def access_of(reader: Reader) -> Access | None:
     member = identify(reader.handshake)
     if member is None:
         return None
-    channels = list(visible_channels(member))
-    frame = frames.channels_frame(member, channels, reader.language)
-    return Access({channel.id: channel.last_seq for channel in channels}, frame)
+    listing = Listing(member)
+    frame = frames.channels_frame(listing, reader.language)
+    return Access({each.channel.id: each.channel.last_seq for each in listing.entries}, frame)
 
 
 def news_of(channel_id: int, positions: set[Position]) -> News:
@@ -46,13 +52,24 @@ def news_of(channel_id: int, positions: set[Position]) -> News:
     batches = {}
     for cursor in {cursor for cursor, _ in positions if cursor < channel.last_seq}:
         missed = events_after(channel_id, cursor).select_related(
-            "message__newest_card", "message__thread__newest_card"
+            "channel", "message__newest_card", "message__thread__newest_card"
         )
-        events = list(missed[:EVENTS_PER_FRAME])
+        events = list(_one_frame_of(missed[:EVENTS_PER_FRAME]))
         for language in {language for at, language in positions if at == cursor}:
             frame = frames.events_frame(channel_id, events, language)
             batches[cursor, language] = Batch(events[-1].seq, frame)
-    return News(channel.last_seq, channel.agent_working, batches)
+    # Read after the events, so that nobody is sent one that followed their removal.
+    admitted = set(people_in(channel).values_list("id", flat=True))
+    return News(channel.last_seq, channel.agent_working, batches, admitted)
+
+
+def _one_frame_of(events: Iterable[ChannelEvent]) -> Iterator[ChannelEvent]:
+    length = 0
+    for event in events:
+        yield event
+        length += len(event.message.html)
+        if length > FRAME_LENGTH:
+            return
 
 
 def last_seqs(member: Member) -> dict[int, int]:

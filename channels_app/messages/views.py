@@ -1,5 +1,7 @@
+import re
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,39 +10,77 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from channels_app.accounts.access import access_member, agent_of
-from channels_app.messages import markdown
-from channels_app.messages.access import access_root, messages_in
+from channels_app.attachments.actions import MAX_PER_MESSAGE
+from channels_app.messages import history, markdown
+from channels_app.messages.access import access_root, pins_in
 from channels_app.messages.actions import MAX_TEXT_LENGTH
-from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.models import Message
 from channels_app.rooms.access import access_channel, visible_channels
-from channels_app.rooms.models import Channel
-
-PAGE_SIZE = 50
+from channels_app.shell import access_entry
 
 
 @login_required
 @never_cache
 def channel(request: HttpRequest, channel_id: int, root_id: int | None = None) -> HttpResponse:
-    """A channel, with one of its threads open or not. htmx asks for the thread alone."""
-    channel = access_channel(access_member(request), channel_id)
-    context: dict[str, Any] = {"channel": channel}
+    """A channel, with one of its threads open or not. htmx asks for the thread alone.
+
+    `?at=SEQ` opens the thread, or else the timeline, at that message.
+    """
+    entry = access_entry(request, channel_id)
+    channel, at = entry.channel, _seq_in(request, "at")
+    context: dict[str, Any] = {"channel": channel, "entry": entry}
     if root_id is not None:
-        context["thread"] = _page(channel, access_root(channel, root_id))
+        context["thread"] = history.around(channel, access_root(channel, root_id), at)
         if request.headers.get("HX-Request"):
             return render(request, "messages/thread.html", context)
-    context |= {"timeline": _page(channel, None), "agent": agent_of(channel.workspace_id)}
+    context |= {
+        "timeline": history.around(channel, None, at if root_id is None else None),
+        "agent": agent_of(channel.workspace_id),
+        "max_upload_mb": settings.MAX_UPLOAD_BYTES >> 20,
+        "max_files": MAX_PER_MESSAGE,
+    }
     return render(request, "messages/channel.html", context)
 
 
 @login_required
-def earlier(
-    request: HttpRequest, channel_id: int, before: int, root_id: int | None = None
-) -> HttpResponse:
+@never_cache
+def stretch(request: HttpRequest, channel_id: int, root_id: int | None = None) -> HttpResponse:
+    """Messages `?before=`, `?after=` or `?at=` a sequence number; otherwise the newest."""
     channel = access_channel(access_member(request), channel_id)
     root = None if root_id is None else access_root(channel, root_id)
-    context = {"channel": channel, "page": _page(channel, root, before)}
-    return render(request, "messages/page.html", context)
+    if (seq := _seq_in(request, "before")) is not None:
+        page = history.before(channel, root, seq)
+    elif (seq := _seq_in(request, "after")) is not None:
+        page = history.after(channel, root, seq)
+    else:
+        page = history.around(channel, root, _seq_in(request, "at"))
+    return render(request, "messages/page.html", {"channel": channel, "page": page})
+
+
+@login_required
+@never_cache
+def heading(request: HttpRequest, channel_id: int) -> HttpResponse:
+    entry = access_entry(request, channel_id)
+    return render(request, "messages/heading.html", {"channel": entry.channel, "entry": entry})
+
+
+@login_required
+@never_cache
+def pins(request: HttpRequest, channel_id: int) -> HttpResponse:
+    channel = access_channel(access_member(request), channel_id)
+    return render(request, "messages/pins.html", {"pins": pins_in(channel)})
+
+
+@login_required
+def permalink(request: HttpRequest, message_id: int) -> HttpResponse:
+    readable = Message.objects.filter(channel__in=visible_channels(access_member(request)))
+    message = get_object_or_404(readable, id=message_id)
+    query = {**request.GET.dict(), "at": str(message.seq)}
+    if message.thread_id:
+        return redirect(
+            reverse("thread", args=[message.channel_id, message.thread_id], query=query)
+        )
+    return redirect(reverse("channel", args=[message.channel_id], query=query))
 
 
 @login_required
@@ -51,25 +91,6 @@ def draft_mentions(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"agent": markdown.render(draft).mentions_agent})
 
 
-def _page(channel: Channel, root: Message | None, before: int | None = None) -> dict[str, Any]:
-    messages = messages_in(channel, root).order_by("-seq")
-    if before is not None:
-        messages = messages.filter(seq__lt=before)
-    newest = list(messages[: PAGE_SIZE + 1])
-    return {
-        "root": root,
-        "messages": newest[:PAGE_SIZE][::-1],
-        "has_earlier": len(newest) > PAGE_SIZE,
-        "to_agent": addressed_by_default(channel, root),
-    }
-
-
-@login_required
-def permalink(request: HttpRequest, message_id: int) -> HttpResponse:
-    readable = Message.objects.filter(channel__in=visible_channels(access_member(request)))
-    message = get_object_or_404(readable, id=message_id)
-    thread = [message.thread_id] if message.thread_id else []
-    query = {**request.GET.dict(), "at": message.seq}
-    return redirect(
-        reverse("thread" if thread else "channel", args=[message.channel_id, *thread], query=query)
-    )
+def _seq_in(request: HttpRequest, name: str) -> int | None:
+    given = request.GET.get(name, "")
+    return int(given) if re.fullmatch("[0-9]{1,18}", given) else None

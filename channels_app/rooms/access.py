@@ -24,7 +24,7 @@ def access_channel(member: Member, channel_id: int) -> Channel:
 
 def people_in(channel: Channel) -> QuerySet[Member]:
     """Everyone for whom this is among the visible channels."""
-    people = Member.objects.filter(workspace_id=channel.workspace_id, is_bot=False)
+    people = Member.objects.filter(workspace_id=channel.workspace_id, is_bot=False, is_active=True)
     added = Q(id__in=ChannelMember.objects.filter(channel=channel).values("member"))
     return people.filter(added if channel.private else added | ~Q(role=Member.Role.GUEST))
 

@@ -1,14 +1,27 @@
 from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from channels_app.accounts.models import Member
 from channels_app.forms import ActionForm
 from channels_app.rooms.models import Channel
 
 
-class ChannelForm(ActionForm):
+class DescriptionForm(ActionForm):
     name = forms.CharField(
-        label=_("Channel name"), widget=forms.TextInput({"autocomplete": "off", "autofocus": True})
+        label=_("Channel name"), max_length=80, widget=forms.TextInput({"autocomplete": "off"})
     )
+    topic = forms.CharField(
+        label=_("Topic"),
+        help_text=_("One line that stands over the messages."),
+        max_length=250,
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+
+class ChannelForm(DescriptionForm):
     kind = forms.ChoiceField(
         label=_("What is it for?"),
         help_text=_(
@@ -24,5 +37,9 @@ class ChannelForm(ActionForm):
     )
 
 
-class AddPersonForm(forms.Form):
-    member = forms.IntegerField()
+class DirectForm(ActionForm):
+    def __init__(self, people: QuerySet[Member], data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.fields["people"] = forms.ModelMultipleChoiceField(
+            people, error_messages={"required": _("Choose at least one person.")}
+        )

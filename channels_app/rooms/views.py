@@ -1,24 +1,42 @@
 from django.contrib.auth.decorators import login_required
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from channels_app.accounts.access import access_colleague, access_member, visible_members
-from channels_app.rooms.access import access_channel, people_in, visible_channels
-from channels_app.rooms.actions import add_to_channel, create_channel
-from channels_app.rooms.forms import AddPersonForm, ChannelForm
+from channels_app.accounts.access import access_member, visible_members
+from channels_app.rooms.actions import create_channel, describe_channel, open_direct
+from channels_app.rooms.forms import ChannelForm, DescriptionForm, DirectForm
+from channels_app.rooms.models import ChannelMember
+from channels_app.shell import access_entry, listing_of
 
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    if first := visible_channels(access_member(request)).first():
-        return redirect("channel", first.id)
-    return render(request, "rooms/none.html")
+    listing = listing_of(request)
+    for entry in [*listing.joined, *listing.direct]:
+        return redirect("channel", entry.channel.id)
+    return browse(request) if listing.named else render(request, "rooms/none.html")
+
+
+@login_required
+def browse(request: HttpRequest) -> HttpResponse:
+    entries = sorted(
+        listing_of(request).named,
+        key=lambda each: (each.channel.archived_at is not None, each.title.casefold()),
+    )
+    seats = ChannelMember.objects.filter(
+        channel__workspace=access_member(request).workspace, member__is_active=True
+    )
+    sizes = dict(seats.values_list("channel").annotate(Count("id")))
+    rows = [(each, sizes.get(each.channel.id, 0)) for each in entries]
+    return render(request, "rooms/browse.html", {"rows": rows})
 
 
 @login_required
 def new_channel(request: HttpRequest) -> HttpResponse:
     member = access_member(request)
     form = ChannelForm(request.POST or None)
+    form.fields["name"].widget.attrs["autofocus"] = True
     if form.is_valid():
         with form.showing_refusal():
             return redirect("channel", create_channel(member, **form.cleaned_data).id)
@@ -26,18 +44,38 @@ def new_channel(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-def channel_people(request: HttpRequest, channel_id: int) -> HttpResponse:
+def new_direct(request: HttpRequest) -> HttpResponse:
     member = access_member(request)
-    channel = access_channel(member, channel_id)
-    form = AddPersonForm(request.POST or None)
+    people = visible_members(member).exclude(user=None)
+    form = DirectForm(people, request.POST or None)
     if form.is_valid():
-        add_to_channel(member, channel, access_colleague(member, form.cleaned_data["member"]))
-        return redirect("channel_people", channel.id)
-    people = visible_members(member).filter(is_bot=False).order_by("id")
-    inside = people_in(channel)
+        with form.showing_refusal():
+            return redirect("channel", open_direct(member, form.cleaned_data["people"]).id)
+    context = {
+        "form": form,
+        "people": sorted(people, key=lambda each: (each == member, each.name.casefold())),
+        "chosen": request.POST.getlist("people"),
+    }
+    return render(request, "rooms/direct.html", context)
+
+
+@login_required
+def channel_details(request: HttpRequest, channel_id: int) -> HttpResponse:
+    """Its buttons call the REST API."""
+    entry = access_entry(request, channel_id)
+    channel = entry.channel
+    form = DescriptionForm(request.POST or None, initial=vars(channel))
+    form.fields["name"].disabled = not entry.may_manage
+    if form.is_valid():
+        with form.showing_refusal():
+            describe_channel(entry.reader, channel, **form.cleaned_data)
+            return redirect("channel", channel.id)
+    people = visible_members(entry.reader).exclude(user=None).order_by("id")
     context = {
         "channel": channel,
-        "inside": people.filter(id__in=inside),
-        "outside": people.exclude(id__in=inside),
+        "entry": entry,
+        "form": form,
+        "inside": people.filter(channels=channel),
+        "outside": people.exclude(channels=channel),
     }
-    return render(request, "rooms/people.html", context)
+    return render(request, "rooms/details.html", context)

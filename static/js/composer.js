@@ -1,43 +1,64 @@
-import { standIn } from "./messages.js";
-import { scrollToEnd } from "./scrolling.js";
-import { openThread } from "./thread.js";
-import { phrases, toast } from "./toast.js";
-
-const hasKeyboard = !matchMedia("(pointer: coarse)").matches;
-const { member, channel } = document.querySelector(".app").dataset;
-
-// Not randomUUID, which a page served over plain HTTP lacks.
-const newClientId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-// One post at a time, so that messages are stored in the order they were typed.
-let lastPost = Promise.resolve();
+import { csrfHeader, request } from "./api.js";
+import { channel, hasKeyboard, me } from "./app.js";
+import { Completion } from "./completion.js";
+import { draftOf, keepDraft, withRefused } from "./drafts.js";
+import { edit } from "./editor.js";
+import { fitHeight, isComposing, isSubmitKey, showError } from "./fields.js";
+import { jumpToNewest } from "./history.js";
+import { messagesIn, threadOf, words } from "./messages.js";
+import { send } from "./outbox.js";
+import { showPending } from "./pending.js";
+import { sayTyping } from "./typing.js";
+import { Uploads } from "./uploads.js";
 
 export class Composer {
   #choice = null;
   #mentionsAgent = false;
   #mentionTimer;
-  // A post that failed may still have been stored: sending its text again reuses its id.
-  #unconfirmed = null;
+  // Send was pressed while files were still on their way.
+  #sendWhenReady = false;
 
   constructor(pane) {
     this.pane = pane;
+    this.thread = threadOf(pane);
     this.form = pane.querySelector(".composer");
     this.field = this.form.elements.text;
-    this.error = this.form.querySelector(".error");
-    this.draftKey = `draft:${member}:${channel}:${pane.dataset.thread}`;
+    this.completion = new Completion(this.form);
+    this.uploads = new Uploads(pane, (refusal) => this.#filesChanged(refusal));
 
     this.form.addEventListener("submit", (event) => this.#submit(event));
     this.field.addEventListener("keydown", (event) => this.#keydown(event));
-    this.field.addEventListener("input", () => this.#edited());
+    this.field.addEventListener("input", () => {
+      showError(this.form, null);
+      this.#edited();
+      if (this.field.value) sayTyping(this.thread);
+    });
     this.form.querySelector(".addressee").addEventListener("click", () => this.#switchAddressee());
+    // Tapping Send must not take the focus, or a phone's keyboard closes after every message.
+    this.form.querySelector(".send").addEventListener("mousedown", (event) => event.preventDefault());
     for (const suggestion of pane.querySelectorAll("[data-suggestion]")) {
       suggestion.addEventListener("click", () => {
-        this.#write(suggestion.textContent);
+        this.#write({ ...this.#draft, text: suggestion.textContent });
         this.field.focus();
       });
     }
-    this.#write(sessionStorage.getItem(this.draftKey) ?? "");
+    this.#write(draftOf(channel, this.thread));
     if (hasKeyboard && document.activeElement === document.body) this.field.focus();
+  }
+
+  /** Whether posts here go to the agent unless their author chooses. */
+  setDefault(toAgent) {
+    this.pane.dataset.toAgent = toAgent;
+    this.#showAddressee();
+  }
+
+  takeBack(post, reason) {
+    this.#write(withRefused(post, this.#draft));
+    showError(this.form, reason);
+  }
+
+  get #draft() {
+    return { text: this.field.value, files: this.uploads.files, choice: this.#choice };
   }
 
   get #toAgent() {
@@ -45,38 +66,53 @@ export class Composer {
   }
 
   #keydown(event) {
-    // Safari ends a composition before its keydown, and marks that only by the key code.
-    const composing = event.isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && hasKeyboard && !event.shiftKey && !composing) this.#submit(event);
+    if (isComposing(event) || this.completion.takes(event)) return;
+    if (isSubmitKey(event)) this.#submit(event);
+    if (event.key === "ArrowUp" && !this.field.value) {
+      const isMine = ({ dataset }) => Number(dataset.author) === me && dataset.deleted === "false";
+      const last = messagesIn(this.pane).findLast(isMine);
+      if (last) edit(last);
+    }
   }
 
-  #write(text) {
+  #write({ text, files, choice }) {
     this.field.value = text;
+    this.uploads.files = files;
+    this.#choice = choice;
     this.#edited();
   }
 
   #edited() {
     const text = this.field.value;
-    this.field.style.height = "auto";
-    if (text) this.field.style.height = `${this.field.scrollHeight}px`;
-    this.error.hidden = true;
+    fitHeight(this.field);
     clearTimeout(this.#mentionTimer);
-    if (text.includes("@")) this.#mentionTimer = setTimeout(() => this.#askAboutMentions(text), 150);
+    if (text.toUpperCase().includes(`@${words.agent}`)) this.#mentionTimer = setTimeout(() => this.#askAboutMentions(text), 150);
     else this.#mentionsAgent = false;
     this.#showAddressee();
-    sessionStorage.setItem(this.draftKey, text);
+    keepDraft(channel, this.thread, this.#draft);
+  }
+
+  #filesChanged(refusal) {
+    if (refusal) {
+      showError(this.form, refusal);
+      this.#sendWhenReady = false;
+    }
+    this.#edited();
+    if (this.#sendWhenReady) this.#submit();
+    else this.form.classList.remove("held");
   }
 
   async #askAboutMentions(text) {
-    const answer = await this.#post(this.form.dataset.mentionsUrl, new URLSearchParams({ text }));
-    if (text !== this.field.value) return;
-    this.#mentionsAgent = Boolean(answer.agent);
+    const body = new URLSearchParams({ text });
+    const { data } = await request(this.form.dataset.mentionsUrl, { method: "POST", headers: csrfHeader, body });
+    if (!data || text !== this.field.value) return;
+    this.#mentionsAgent = data.agent;
     this.#showAddressee();
   }
 
   #switchAddressee() {
     this.#choice = !this.#toAgent;
-    this.#showAddressee();
+    this.#edited();
     if (hasKeyboard) this.field.focus();
   }
 
@@ -86,53 +122,15 @@ export class Composer {
   }
 
   #submit(event) {
-    event.preventDefault();
-    const text = this.field.value;
-    if (!text.trim()) return;
-    const message = {
-      text,
-      thread: Number(this.pane.dataset.thread) || null,
-      client_id: this.#unconfirmed?.text === text ? this.#unconfirmed.client_id : newClientId(),
-      to_agent: this.#choice,
-    };
-    const bubble = standIn(this.pane, "pending", message.client_id);
-    if (bubble) bubble.querySelector(".body").textContent = text;
-    this.#choice = this.#unconfirmed = null;
-    this.#write("");
-    this.field.focus();
-    scrollToEnd(this.pane);
-    lastPost = lastPost.then(() => this.#send(message, bubble));
-  }
-
-  async #send(message, bubble) {
-    const body = new Blob([JSON.stringify(message)], { type: "application/json" });
-    const answer = await this.#post(this.form.action, body);
-    if (answer.refusal) {
-      bubble?.remove();
-      this.#giveBack(message, answer.refusal);
-    } else if (answer.addressed && !answer.thread) {
-      openThread(answer.id);
-    }
-  }
-
-  #giveBack(message, reason) {
-    this.#unconfirmed = message;
-    this.#choice = message.to_agent;
-    this.#write([message.text, this.field.value].filter(Boolean).join("\n"));
-    Object.assign(this.error, { textContent: reason, hidden: false });
-    if (!this.form.isConnected) toast(reason);
-  }
-
-  /** The server's answer, or a `refusal` that says what to do. */
-  async #post(url, body) {
-    const headers = { "X-CSRFToken": this.form.elements.csrfmiddlewaretoken.value };
-    try {
-      const response = await fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(30_000) });
-      if (response.ok) return await response.json();
-      if (![400, 413].includes(response.status)) return { refusal: phrases.failed };
-      return { refusal: Object.values(await response.json()).flat().join(" ") };
-    } catch {
-      return { refusal: phrases.unreachable };
-    }
+    event?.preventDefault();
+    this.#sendWhenReady = this.uploads.isBusy;
+    this.form.classList.toggle("held", this.#sendWhenReady);
+    if (this.#sendWhenReady || !(this.field.value.trim() || this.uploads.files.length)) return;
+    showPending(this.pane, send({ ...this.#draft, channel, thread: this.thread }));
+    showError(this.form, null);
+    this.#write({ text: "", files: [], choice: null });
+    this.completion.close();
+    if (event) this.field.focus();
+    jumpToNewest(this.pane);
   }
 }

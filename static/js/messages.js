@@ -1,85 +1,99 @@
 // Keeps the messages of a pane, the timeline or a thread, in order and up to date.
+import { me } from "./app.js";
 import { fromTemplate, parse } from "./markup.js";
-import { keepingPlace, showStartOfTallCard } from "./scrolling.js";
+import { morph } from "./morph.js";
 import { dayOf, writeTimes } from "./times.js";
 
 const SAME_BREATH_MS = 5 * 60_000;
 
+/** Translated words and limits for the channel's page. */
+export const words = document.getElementById("words").dataset;
+
 export const paneOf = (thread) => document.querySelector(`.pane[data-thread="${thread ?? ""}"]`);
+export const threadOf = (pane) => Number(pane.dataset.thread) || null;
+export const panes = () => [...document.querySelectorAll(".pane[data-thread]")];
+export const messagesIn = (pane) => [...pane.querySelectorAll(".messages > .message")];
+export const seqOf = (message) => Number(message.dataset.seq);
 
-const seqOf = (message) => Number(message.dataset.seq);
 const momentOf = (message) => new Date(message.querySelector("header time").dateTime);
-const sentAs = ({ author, clientId }) =>
-  `[data-author="${author}"][data-client-id="${CSS.escape(clientId)}"]`;
+const sentAs = ({ author, clientId }) => `[data-author="${author}"][data-client-id="${CSS.escape(clientId)}"]`;
 
-/** Show the server's rendering of a message, whether it is new or already there. */
-export function show(pane, html) {
+/** Show the server's rendering of a message, whether it is new, changed or deleted. */
+export function show(thread, html) {
   const message = parse(html);
-  const list = pane.querySelector(".messages");
-  const shown = list.querySelector(`[data-id="${message.dataset.id}"]`);
-  writeTimes(message);
-  keepingPlace(pane, () => {
-    pane.querySelector(`.arriving > ${sentAs(message.dataset)}`)?.remove();
-    if (shown) replace(shown, message);
-    else insert(list, message);
-    if (!message.isConnected) return;
-    htmx.process(message);
-    [message, message.nextElementSibling].forEach(relateToPrevious);
-  });
-  if (!shown) showStartOfTallCard(pane);
+  const asRoot = paneOf(message.dataset.id)?.querySelector(".root > .message");
+  if (asRoot) update(asRoot, message.cloneNode(true));
+
+  const pane = paneOf(thread);
+  if (!pane) return;
+  pane.querySelector(`.arriving > ${sentAs(message.dataset)}`)?.remove();
+  const shown = pane.querySelector(`.messages > [data-id="${message.dataset.id}"]`);
+  if (message.dataset.gone === "true") shown?.remove();
+  else if (shown) update(shown, message);
+  else insert(pane.querySelector(".messages"), message);
 }
 
 function insert(list, message) {
-  const next = [...list.querySelectorAll(".message")].find((each) => seqOf(each) > seqOf(message));
-  const isInUnloadedHistory = next?.previousElementSibling?.matches(".earlier");
-  if (!isInUnloadedHistory) list.insertBefore(message, next ?? null);
+  let previous = list.lastElementChild;
+  while (previous && !previous.matches(".earlier") && !(seqOf(previous) < seqOf(message))) {
+    previous = previous.previousElementSibling;
+  }
+  const next = previous ? previous.nextElementSibling : list.firstElementChild;
+  const isInUnloadedHistory = previous?.matches(".earlier") || next?.matches(".later");
+  if (isInUnloadedHistory) return;
+  list.insertBefore(message, next);
+  personalise(message);
 }
 
-/** What the reader opened, scrolled or focused outlives the update. */
-function replace(shown, message) {
-  const focused = document.activeElement;
-  const scrolled = [...shown.querySelectorAll(".log-scroller")].map((each) => [each, each.scrollTop]);
-  for (const kept of shown.querySelectorAll("[data-keep]")) {
-    message.querySelector(`[data-keep="${kept.dataset.keep}"]`)?.replaceWith(kept);
-  }
-  for (const fold of shown.querySelectorAll("[data-fold][open]")) {
-    message.querySelector(`[data-fold="${fold.dataset.fold}"]`)?.setAttribute("open", "");
-  }
-  const controls = (within) => [...within.querySelectorAll("a, button, summary")];
-  const twin = shown.contains(focused) && controls(message).find((each) => each.isEqualNode(focused));
-  message.classList.toggle("open", shown.classList.contains("open"));
-  shown.replaceWith(message);
-  for (const [element, top] of scrolled) element.scrollTop = top;
-  (twin || focused).focus({ preventScroll: true });
+function update(shown, message) {
+  Object.assign(shown.dataset, message.dataset);
+  morph(shown, message);
+  personalise(shown);
 }
 
-/** Start a new day, or join a run of messages by one author. */
-export function relateToPrevious(message) {
-  if (!message?.matches(".message")) return;
-  let previous = message.previousElementSibling;
-  while (previous && !previous.matches(".message")) previous = previous.previousElementSibling;
-  const above = previous ?? message.closest(".pane").querySelector(".root .message");
-  const day = dayOf(momentOf(message));
-  const sameDay = above && dayOf(momentOf(above)) === day;
-  if (sameDay) delete message.dataset.day;
-  else message.dataset.day = day;
-  const follows =
-    previous &&
-    sameDay &&
-    previous.dataset.author === message.dataset.author &&
-    previous.dataset.addressed === message.dataset.addressed &&
-    !(message.dataset.addressed === "true" && message.querySelector(".summary")) &&
-    momentOf(message) - momentOf(previous) < SAME_BREATH_MS;
-  message.classList.toggle("follows", Boolean(follows));
+/** Add what depends on who is looking. */
+export function personalise(message) {
+  if (!message.querySelector(":scope > .toolbar")) message.append(fromTemplate("toolbar"));
+  for (const reaction of message.querySelectorAll(".reaction")) {
+    reaction.ariaPressed = reaction.dataset.members.split(" ").includes(String(me));
+  }
+  for (const mention of message.querySelectorAll(`.mention[data-member="${me}"]`)) mention.classList.add("of-me");
+  for (const wide of message.querySelectorAll(".prose :is(pre, table)")) wide.tabIndex = 0;
+  writeTimes(message);
+  htmx.process(message);
+}
+
+/** Mark where a new day starts, and join each run of messages by one author. */
+export function arrange(pane) {
+  let previous;
+  let above = pane.querySelector(".root > .message");
+  for (const message of messagesIn(pane)) {
+    message.day ??= dayOf(momentOf(message));
+    const sameDay = above && (above.day ??= dayOf(momentOf(above))) === message.day;
+    if (sameDay) delete message.dataset.day;
+    else message.dataset.day = message.day;
+    message.classList.toggle("follows", Boolean(previous && sameDay && continues(previous, message)));
+    previous = above = message;
+  }
+}
+
+function continues(previous, message) {
+  const { author, addressed, pinned, deleted } = message.dataset;
+  return (
+    previous.dataset.author === author &&
+    previous.dataset.addressed === addressed &&
+    ![pinned, deleted, previous.dataset.deleted].includes("true") &&
+    !(addressed === "true" && message.querySelector(".summary")) &&
+    momentOf(message) - momentOf(previous) < SAME_BREATH_MS
+  );
 }
 
 export function showSummary(html) {
   const summary = parse(html);
   const shown = paneOf(null).querySelector(`.summary[data-root="${summary.dataset.root}"]`);
   if (!shown) return;
-  const wasFocused = shown === document.activeElement;
-  shown.replaceWith(summary);
-  if (wasFocused) summary.focus({ preventScroll: true });
+  shown.hidden = summary.hidden;
+  morph(shown, summary);
 }
 
 /** The stand-in for a message that is on its way; null once the message itself is there. */

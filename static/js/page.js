@@ -1,4 +1,6 @@
 // What every page does, signed in or not.
+import { copy } from "./clipboard.js";
+import { searchable } from "./markup.js";
 import { phrases, toast } from "./toast.js";
 
 document.addEventListener("submit", ({ submitter }) => {
@@ -9,16 +11,23 @@ document.addEventListener("submit", ({ submitter }) => {
   addEventListener("pagehide", () => Object.assign(submitter, { textContent: label, disabled: false }));
 });
 
-document.addEventListener("click", async ({ target }) => {
-  const code = target.closest("[data-copy]")?.previousElementSibling;
-  if (!code) return;
-  getSelection().selectAllChildren(code);
-  // Over plain HTTP there is no clipboard, and the selection has to do.
-  if (!navigator.clipboard) return;
-  await navigator.clipboard.writeText(code.textContent);
-  toast(phrases.copied);
+document.addEventListener("click", ({ target }) => {
+  const source = target.closest("[data-copy]")?.previousElementSibling;
+  if (source) copy(source.textContent);
 });
 
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-filter]")) return;
+  const wanted = searchable(target.value.trim());
+  for (const row of document.querySelectorAll(".filtered > li")) row.hidden = !searchable(row.textContent).includes(wanted);
+});
+
+// With the session over, a request ends at the sign-in page, which is no part of this one.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname !== document.body.dataset.signIn) return;
+  event.preventDefault();
+  location.reload();
+});
 document.addEventListener("htmx:sendError", () => toast(phrases.unreachable));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const isReason = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");

@@ -1,24 +1,51 @@
+// What every page of the shell does.
+import { channel as openChannel } from "./app.js";
 import { on } from "./connection.js";
 import { parse } from "./markup.js";
+import { morph } from "./morph.js";
+import "./outbox.js";
+import "./pokes.js";
+import { onUnread, unreadIn } from "./unread.js";
 
-const openChannel = Number(document.querySelector(".app").dataset.channel);
+const list = document.getElementById("channels");
 
-function markCurrent(within) {
-  for (const link of within.querySelectorAll("a.nav-item")) {
-    if (location.pathname.startsWith(link.getAttribute("href"))) link.ariaCurrent = "page";
+function markCurrent() {
+  for (const link of document.querySelectorAll("#sidebar a.nav-item")) {
+    const path = link.getAttribute("href");
+    const isHere = "exact" in link.dataset ? location.pathname === path : location.pathname.startsWith(path);
+    if (isHere) link.ariaCurrent = "page";
   }
 }
 
-markCurrent(document.getElementById("sidebar"));
+function showUnread() {
+  let forMe = 0;
+  let elsewhere = false;
+  for (const link of list.querySelectorAll("[data-channel]")) {
+    const { count, isForMe } = unreadIn(Number(link.dataset.channel));
+    const urgent = count > 0 && (isForMe || "direct" in link.dataset);
+    Object.assign(link.querySelector(".unread"), { hidden: !count, textContent: count > 99 ? "99+" : count });
+    link.classList.toggle("has-news", count > 0);
+    link.classList.toggle("for-me", urgent);
+    forMe += urgent ? count : 0;
+    elsewhere ||= count > 0 && Number(link.dataset.channel) !== openChannel;
+  }
+  document.body.classList.toggle("news-elsewhere", elsewhere);
+  const mark = forMe ? `(${forMe}) ` : list.querySelector(".has-news") ? "• " : "";
+  document.title = mark + document.title.replace(/^(\(\d+\)|•) /, "");
+}
 
 on("channels", ({ channels, html }) => {
   if (openChannel && !channels.includes(openChannel)) return location.assign("/");
-  const [shown, fresh] = [document.getElementById("channels"), parse(html)];
-  markCurrent(fresh);
-  if (!fresh.isEqualNode(shown)) shown.replaceWith(fresh);
+  morph(list, parse(html));
+  markCurrent();
+  showUnread();
 });
 
 on("working", ({ channel, working }) => {
-  const dot = document.querySelector(`#channels [data-channel="${channel}"] .live-dot`);
+  const dot = list.querySelector(`[data-channel="${channel}"] .live-dot`);
   if (dot) dot.hidden = !working;
 });
+
+onUnread(showUnread);
+markCurrent();
+showUnread();

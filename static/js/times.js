@@ -1,6 +1,7 @@
 // Times are written here, because only the browser knows its reader's time zone.
 const language = document.documentElement.lang;
 const clock = new Intl.DateTimeFormat(language, { timeStyle: "short" });
+const dayAndClock = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 const calendar = new Intl.DateTimeFormat(language, { dateStyle: "full" });
 const [hours, minutes, seconds] = ["hour", "minute", "second"].map(
   (unit) => new Intl.NumberFormat(language, { style: "unit", unit, unitDisplay: "narrow" }),
@@ -23,7 +24,8 @@ function writeElapsed(element) {
 export function writeTimes(within) {
   for (const time of within.querySelectorAll("time:empty")) {
     const moment = new Date(time.dateTime);
-    Object.assign(time, { textContent: clock.format(moment), title: dayOf(moment) });
+    const format = "withDay" in time.dataset ? dayAndClock : clock;
+    Object.assign(time, { textContent: format.format(moment), title: dayOf(moment) });
   }
   for (const element of within.querySelectorAll("[data-seconds]")) {
     element.textContent = duration(element.dataset.seconds);

@@ -1,0 +1,69 @@
+"""The channels as one member sees them: in the sidebar, over a timeline, and when browsing."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import OuterRef, Subquery, prefetch_related_objects
+
+from channels_app.accounts.models import Member
+from channels_app.rooms.access import may_manage, visible_channels
+from channels_app.rooms.models import Channel, ChannelMember
+
+
+@dataclass
+class Entry:
+    reader: Member
+    channel: Channel
+    joined: bool
+    muted: bool
+
+    @cached_property
+    def title(self) -> str:
+        return self.channel.title_for(self.reader)
+
+    @property
+    def face(self) -> Member | None:
+        """Whose picture stands for a direct channel; nobody's for a group."""
+        if not self.channel.is_direct:
+            return None
+        others = [each for each in self.channel.members.all() if each != self.reader]
+        return None if len(others) > 1 else next(iter(others), self.reader)
+
+    @property
+    def may_manage(self) -> bool:
+        return may_manage(self.reader, self.channel)
+
+    @property
+    def version(self) -> int:
+        """Changes whenever what stands over the timeline does."""
+        shown = (self.title, self.channel.topic, self.channel.archived_at, self.joined, self.muted)
+        return zlib.crc32(repr(shown).encode())
+
+
+@dataclass
+class Listing:
+    """Reads the database once, and only if it is asked."""
+
+    reader: Member
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        place = ChannelMember.objects.filter(member=self.reader, channel=OuterRef("id"))
+        found = list(visible_channels(self.reader).annotate(muted=Subquery(place.values("muted"))))
+        prefetch_related_objects([each for each in found if each.is_direct], "members")
+        return [
+            Entry(self.reader, each, each.muted is not None, bool(each.muted)) for each in found
+        ]
+
+    @property
+    def named(self) -> list[Entry]:
+        return [each for each in self.entries if not each.channel.is_direct]
+
+    @property
+    def joined(self) -> list[Entry]:
+        return [each for each in self.named if each.joined and not each.channel.archived_at]
+
+    @property
+    def direct(self) -> list[Entry]:
+        return [each for each in self.entries if each.channel.is_direct]
