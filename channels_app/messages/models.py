@@ -1,3 +1,6 @@
+import html
+import re
+
 from django.db import models
 
 from channels_app.accounts.models import Member
@@ -64,6 +67,12 @@ class Message(models.Model):
     def is_gone(self) -> bool:
         """A deleted message keeps its place only while it has replies."""
         return self.deleted_at is not None and not self.reply_count
+
+    @property
+    def excerpt(self) -> str:
+        """Its opening as plain text, or else its files' names."""
+        opening = html.unescape(re.sub("<[^>]*>?", "", self.html[:2000])).strip()
+        return opening[:300] or ", ".join(each.name for each in self.attachments.all())
 
     @property
     def reactors(self) -> list[tuple[str, list[Member]]]:

@@ -23,6 +23,9 @@ DEVICES = {
     "phone": {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True},
 }
 
+# A name for loopback that a browser, as with an address on a LAN, does not hold secure.
+LAN_HOST = "axit.test"
+
 expect.set_options(timeout=15_000)
 
 
@@ -47,7 +50,9 @@ def browser():
     chromium = program("chromium", "chromium-browser")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"]
+        )
 
 
 @pytest.fixture

@@ -64,3 +64,11 @@ def test_a_refused_button_shows_its_reason(screen_of, console_errors, owner, roo
     assert sent.value.headers["x-csrftoken"]
     expect(page.locator(".toast")).to_have_text("Guests cannot stop work.")
     console_errors[:] = [error for error in console_errors if "403" not in error]
+
+
+def test_a_thread_with_a_card_addresses_the_agent(screen_of, owner, agent, talk_channel):
+    root = post_message(owner, talk_channel, "Shall we?")
+    thread = screen_of(owner, address(root)).locator("#thread")
+    expect(thread.get_by_role("button", name="People only")).to_be_visible()
+    post_message(agent, talk_channel, "summary", thread=root, kind="ticket", data=ticket())
+    expect(thread.get_by_role("button", name="To AXIT")).to_be_visible()

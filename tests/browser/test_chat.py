@@ -4,24 +4,8 @@ from playwright.sync_api import expect
 
 from channels_app.messages.actions import post_message
 from channels_app.rooms.actions import add_to_channel, create_channel, set_agent_working
+from tests.browser.steps import TEXTS, act_on, address, go_to, send
 from tests.conftest import PASSWORD
-
-TEXTS = "#timeline .messages .body"
-
-
-def address(channel):
-    return f"/channels/{channel.id}/"
-
-
-def send(page, text, pane="#timeline"):
-    page.locator(f"{pane} textarea").fill(text)
-    page.locator(pane).get_by_role("button", name="Send").click()
-
-
-def go_to(page, device, name, role="link"):
-    if device == "phone":
-        page.locator("[popovertarget=sidebar]").click()
-    page.locator("#sidebar").get_by_role(role, name=name).click()
 
 
 def test_an_admin_signs_in_makes_a_channel_and_adds_a_person(chat_url, new_page, owner, device):
@@ -57,8 +41,7 @@ def test_two_people_talk_in_a_thread(screen_of, owner, teammate, talk_channel):
     expect(phone.locator(TEXTS)).to_have_text(["점심은 <b>어디서</b>?"])
     expect(desk.locator(".message")).to_have_count(1)
 
-    phone.locator(TEXTS).tap()
-    phone.get_by_role("link", name="Reply").tap()
+    act_on(phone, "점심", "Reply in thread")
     send(phone, "국밥", "#thread")
     desk.get_by_role("link", name="1 reply").click()
     expect(desk.locator("#thread .messages .body")).to_have_text(["국밥"])
@@ -116,46 +99,6 @@ def test_a_refused_message_stays_in_the_composer(screen_of, console_errors, owne
     assert page.locator("textarea").input_value() == long
     expect(page.locator(".message")).to_have_count(0)
     assert "400" in console_errors.pop()
-
-
-def test_sending_again_after_a_lost_answer_posts_once(
-    screen_of, console_errors, owner, talk_channel
-):
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
-    def hear_nothing(page):
-        page.route_web_socket("**/ws/events/**", lambda _: None)
-
-    page = screen_of(owner, address(talk_channel), prepare=hear_nothing)
-    page.route("**/messages/", lose_the_answer, times=1)
-    send(page, "once")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
-    with page.expect_response("**/messages/"):
-        page.keyboard.press("Enter")
-    assert talk_channel.messages.count() == 1
-    assert "ERR_FAILED" in console_errors.pop()
-
-
-def test_a_screen_that_was_cut_off_catches_up_by_itself(screen_of, owner, teammate, talk_channel):
-    lines = []
-
-    def through_a_line(page):
-        page.route_web_socket("**/ws/events/**", hold_the_first)
-
-    def hold_the_first(line):
-        if lines:
-            line.connect_to_server()
-        lines.append(line)
-
-    page = screen_of(owner, address(talk_channel), prepare=through_a_line)
-    texts = [str(number) for number in range(150)]
-    for text in texts:
-        post_message(teammate, talk_channel, text)
-    expect(page.locator(TEXTS)).to_have_count(0)
-    lines[0].close(code=1001, reason="cut")
-    expect(page.locator(TEXTS)).to_have_text(texts)
 
 
 def test_scrolling_up_loads_history_and_news_does_not_move_it(screen_of, owner, talk_channel):

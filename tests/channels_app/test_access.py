@@ -7,13 +7,18 @@ from tests.conftest import PASSWORD
 
 READS = [
     "/channels/{channel}/",
-    "/channels/{channel}/people/",
-    "/channels/{channel}/before/9/",
+    "/channels/{channel}/details/",
+    "/channels/{channel}/heading/",
+    "/channels/{channel}/pins/",
+    "/channels/{channel}/history/?before=9",
     "/channels/{channel}/threads/{root}/",
-    "/channels/{channel}/threads/{root}/before/9/",
+    "/channels/{channel}/threads/{root}/history/?after=0",
     "/api/v1/channels/{channel}/",
     "/api/v1/channels/{channel}/members/",
+    "/api/v1/channels/{channel}/mentionable/",
+    "/api/v1/channels/{channel}/pins/",
     "/api/v1/channels/{channel}/events/",
+    "/api/v1/channels/{channel}/messages/{root}/",
     "/api/v1/channels/{channel}/messages/",
     "/api/v1/channels/{channel}/messages/?thread={root}",
 ]
@@ -47,7 +52,7 @@ def test_a_channel_is_open_or_missing_everywhere_alike(
         assert answer.status_code == (200 if allowed else 404), address
     posted = api(member).post(f"/api/v1/channels/{channel.id}/messages/", {"text": "hi"})
     assert posted.status_code == (201 if allowed else 404)
-    assert ("plans" in client.get("/members/").text) is allowed
+    assert ("plans" in client.get("/channels/").text) is allowed
     assert ("plans" in client.get("/api/v1/channels/").text) is allowed
     assert (member in people_in(channel)) is allowed
 

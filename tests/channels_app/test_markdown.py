@@ -1,3 +1,5 @@
+from html import escape
+
 import pytest
 
 from channels_app.messages.markdown import render
@@ -84,3 +86,45 @@ def test_an_image_becomes_a_link_so_that_nothing_is_fetched():
 @pytest.mark.parametrize("address", ["javascript:alert(1)", "data:image/png;base64,AA", "//a.test"])
 def test_only_web_and_mail_addresses_are_links(address):
     assert "href" not in render(f"[x]({address}) ![y]({address})").html
+
+
+@pytest.mark.parametrize(
+    ("text", "mentioned"),
+    [
+        ("@김민수님", {1}),
+        ("@김민수진이 왔어요", {2}),
+        ("@Min Su, @min.", {3, 4}),
+        ("@minsu a@min @min.su > @", set()),
+    ],
+)
+def test_the_longest_handle_is_the_one_mentioned(text, mentioned):
+    assert render(text, {"김민수": 1, "김민수진": 2, "min su": 3, "min": 4}).mentioned == mentioned
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "![",
+        "://",
+        "http://",
+        "- <b>\n",
+        "|" * 300 + "\n" + "|-" * 299 + "|\n" + "a\n" * 300,
+        "[a]: http://" + "b" * 5000 + "\n\n" + "[a] " * 20_000,
+    ],
+    ids=["brackets", "schemes", "links", "items", "cells", "references"],
+)
+def test_text_that_would_take_long_is_shown_as_typed_and_still_calls_the_agent(piece):
+    pasted = (piece * (99_000 // len(piece) + 1))[:99_000]
+    rendered = render(f"@AXIT read this\n\n{pasted}")
+    assert rendered.mentions_agent
+    assert rendered.html.endswith(f'<p class="as-typed">\n{escape(pasted)}</p>\n')
+
+
+def test_a_report_of_the_greatest_length_is_still_formatted():
+    part = (
+        "## 보고\n\n**매출**은 [표](https://example.com)와 같아요. "
+        + "설명 " * 30
+        + "\n\n- 항목\n\n"
+    )
+    count = 100_000 // len(part)
+    assert render(part * count).html.count("<h2>") == count

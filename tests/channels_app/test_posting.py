@@ -1,14 +1,21 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.http import Http404
 
-from channels_app.messages.actions import post_message, show_activity, stream_text, update_card
+from channels_app.messages.actions import (
+    post_message,
+    set_label,
+    show_activity,
+    stream_text,
+    update_card,
+)
 from channels_app.messages.models import Message
 from channels_app.messages.signals import message_posted
-from channels_app.rooms.actions import create_channel
+from channels_app.rooms.actions import create_channel, open_direct
 
 
 @pytest.fixture
@@ -45,6 +52,52 @@ def test_who_a_post_is_for(owner, kind, root_to_agent, text, to_agent, addressed
         root = post_message(owner, channel, "first", to_agent=root_to_agent)
     message = post_message(owner, channel, text, thread=root, to_agent=to_agent)
     assert Message.objects.get(id=message.id).addressed is addressed
+
+
+@pytest.mark.parametrize("kind", ["work", "talk", "direct"])
+def test_a_reply_under_a_card_is_for_the_agent(api, owner, agent, kind):
+    channel = open_direct(owner, []) if kind == "direct" else create_channel(owner, "room", kind)
+    root = post_message(owner, channel, "first", to_agent=False)
+    post_message(agent, channel, "card", thread=root, kind="ticket")
+    reply = {"text": "and this", "thread": root.id}
+    assert api(owner).post(f"/api/v1/channels/{channel.id}/messages/", reply).json()["addressed"]
+
+
+def test_only_those_who_can_read_a_channel_are_mentioned(owner, teammate, guest, talk_channel):
+    message = post_message(owner, talk_channel, "@TEAMMATE님, @guest, `@owner`")
+    assert list(message.mentioned.all()) == [teammate]
+    assert message.html.count('class="mention"') == 1
+
+
+def test_a_label_is_a_change_but_no_edit(api, owner, talk_channel):
+    message = post_message(owner, talk_channel, "hello")
+    for label in ("queued", "queued", ""):
+        set_label(message, label)
+    events = api(owner).get(f"/api/v1/channels/{talk_channel.id}/events/?after=1").json()["results"]
+    assert [each["type"] for each in events] == ["message.labelled"] * 2
+    assert (events[0]["message"]["label"], events[0]["message"]["edited_at"]) == ("", None)
+
+
+def test_too_fast_is_refused_until_the_next_minute(
+    monkeypatch, settings, api, owner, teammate, agent, talk_channel
+):
+    settings.MESSAGES_PER_MINUTE = 2
+    clock = SimpleNamespace(time=lambda: 6015)
+    monkeypatch.setattr("channels_app.messages.pace.time", clock)
+
+    def post(who, client_id):
+        body = {"text": "hi", "client_id": client_id}
+        return api(who).post(f"/api/v1/channels/{talk_channel.id}/messages/", body)
+
+    assert [post(owner, each).status_code for each in "abca"] == [201, 201, 429, 201]
+    refused = post(owner, "c")
+    assert refused["Retry-After"] == "45"
+    assert "2 messages a minute" in refused.json()["detail"]
+    assert post(teammate, "a").status_code == 201
+    for _ in range(3):
+        post_message(agent, talk_channel, "unhindered")
+    clock.time = lambda: 6060
+    assert post(owner, "c").status_code == 201
 
 
 def test_the_agent_posts_anywhere_and_never_addresses_itself(owner, agent):

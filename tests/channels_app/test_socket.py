@@ -4,15 +4,23 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from channels.testing import WebsocketCommunicator
 from django.db import close_old_connections
+from django.db.models.functions import Now
 from django.test import Client
 
 from channels_app.accounts.actions import set_language
 from channels_app.accounts.credentials import issue_token
-from channels_app.live import bus, hints, hub
+from channels_app.live import bus, hints, hub, presence
+from channels_app.live.models import Look
 from channels_app.live.routing import application
 from channels_app.live.socket import NOT_UNDERSTOOD, SIGNED_OUT
 from channels_app.messages.actions import post_message, stream_text
-from channels_app.rooms.actions import add_to_channel, create_channel, set_agent_working
+from channels_app.rooms.actions import (
+    add_to_channel,
+    create_channel,
+    remove_from_channel,
+    set_agent_working,
+)
+from tests.server import until
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -157,6 +165,54 @@ def test_signing_out_closes_the_socket(screen, client, owner):
     socket.next("channels")
     client.post("/sign-out/")
     assert socket.next("websocket.close")["code"] == SIGNED_OUT
+
+
+@pytest.mark.parametrize("hinted", [True, False])
+def test_removal_cuts_the_feed_at_once(monkeypatch, listen, owner, teammate, talk_channel, hinted):
+    private = create_channel(owner, "private", "talk", private=True)
+    add_to_channel(owner, private, teammate)
+    socket = listen(teammate)
+    if not hinted:
+        monkeypatch.setattr(hints, "access_changed", lambda _: None)
+    remove_from_channel(owner, private, teammate)
+    post_message(owner, private, "secret")
+    assert socket.next("channels")["channels"] == [talk_channel.id]
+    post_message(owner, talk_channel, "open")
+    socket.events(1)
+    assert "secret" not in str(socket.frames)
+
+
+def test_a_look_lasts_until_it_is_withdrawn_or_lapses(listen, owner, talk_channel):
+    def looking():
+        return presence.is_looking(owner.id, talk_channel.id)
+
+    socket = listen(owner)
+    endings = [
+        lambda: socket.say(looking=None),
+        lambda: Look.objects.update(until=Now()),
+        lambda: socket.loop.call(socket.line.disconnect),
+    ]
+    for end in endings:
+        socket.say(looking=talk_channel.id)
+        until(looking, 10)
+        end()
+        until(lambda: not looking(), 10)
+
+
+def test_typing_is_shown_only_from_those_inside(listen, owner, teammate, guest, talk_channel):
+    watcher, stranger = listen(owner), listen(guest)
+    stranger.say(typing=talk_channel.id, thread=None)
+    stranger.say()
+    stranger.next("websocket.close")
+    listen(teammate).say(typing=talk_channel.id, thread=None)
+    assert watcher.next("typing")["name"] == "Teammate"
+
+
+def test_a_poke_stays_in_its_workspace(screen, owner, outsider):
+    socket = screen(owner)
+    hints.poke(outsider.workspace_id, "theirs")
+    hints.poke(owner.workspace_id, "ours")
+    assert socket.next("poke")["name"] == "ours"
 
 
 def test_a_frame_that_makes_no_sense_is_answered_with_the_right_form(listen, owner):
