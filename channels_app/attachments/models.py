@@ -46,3 +46,10 @@ class Attachment(models.Model):
     @property
     def preview_url(self) -> str | None:
         return f"{self.url}preview/" if self.has_preview else None
+
+    @property
+    def shown_size(self) -> tuple[int, int]:
+        """Under a message: small enough to scroll past, and large enough to tap."""
+        width, height = self.preview_width or 1, self.preview_height or 1
+        scale = min(1, 400 / width, 260 / height)
+        return max(48, round(width * scale)), max(48, round(height * scale))

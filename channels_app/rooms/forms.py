@@ -14,7 +14,7 @@ class DescriptionForm(ActionForm):
     )
     topic = forms.CharField(
         label=_("Topic"),
-        help_text=_("One line that stands over the messages."),
+        help_text=_("Optional. It is shown at the top of the channel."),
         max_length=250,
         required=False,
         widget=forms.TextInput({"autocomplete": "off"}),
