@@ -4,6 +4,7 @@ from django.db.models.functions import Now
 
 from channels_app.push.models import Notification
 from tests.models import plan
+from tickets.gateway.ledger import begin_call, end_call
 from tickets.lifecycle.models import Ticket
 from tickets.runs import egress, presence
 from tickets.runs.starting import ready_tickets
@@ -47,6 +48,7 @@ def test_an_answer_reaches_an_agent_that_worked_on(stage, owner):
 @pytest.mark.parametrize("ending", ["success", "no_result"])
 def test_a_turn_that_ends_with_a_question_open_is_blocked_not_finished(stage, ending):
     worker = stage.running()
+    end_call(begin_call(presence.caller_of(worker.token)), 200)
     worker.call("ask", question="Red or blue?")
     ticket = worker.end("", ending)
     assert (ticket.state, ticket.waiting_for, ticket.round.result) == ("waiting", "person", None)

@@ -170,3 +170,9 @@ def test_the_waiting_line_is_in_the_requesters_language(stage, owner):
     owner.user.language = "ko"
     stage.running()
     assert "이 채널의 앞선 작업이 끝나기를 기다리고 있어요" in stage.planned().card.text
+
+
+def test_an_unused_reply_does_not_restart_an_engine_that_ends_without_asking_the_model(stage):
+    worker = stage.running()
+    stage.reply(worker.run.ticket, "Are you there?")
+    assert worker.end("", ending="no_result").state == "failed"

@@ -13,7 +13,7 @@ from tickets.lifecycle.moves import change, move
 from tickets.lifecycle.replies import is_called_back
 from tickets.lifecycle.rounds import end, fail, go_on, release_children
 from tickets.lifecycle.states import OPEN, State
-from tickets.lifecycle.waiting import may_wait_for_model, wait_for_model, wait_for_turn
+from tickets.lifecycle.waiting import may_wait_for_model, show_pause, wait_for_model, wait_for_turn
 from tickets.runs.models import Run
 from tickets.runs.schemas import value_in
 from tickets.text import storable
@@ -34,9 +34,11 @@ def decide_next(ticket: Ticket, run: Run, exit: Exit, fix: str) -> None:
     if not run.ending:
         change(run, ending=_ending_from(run, exit), ending_text=storable(exit.detail, 4000))
     round = ticket.round
+    # An engine that ends at once, every time, must not be started again for ever.
+    turn_ended = run.ending == "success" or (run.ending == Failure.NO_RESULT and _was_answered(run))
     if round.stopping:
         end(ticket, State.STOPPED)
-    elif run.ending in ("success", Failure.NO_RESULT) and _has_more_to_do(ticket):
+    elif turn_ended and _has_more_to_do(ticket):
         _go_on_after(ticket, run)
     elif run.ending == "success":
         _hand_in(ticket, run.ending_text)
@@ -61,6 +63,10 @@ def _ending_from(run: Run, exit: Exit) -> str:
         return OUTAGE
     by_signal = exit.status < 0 or exit.status > 128
     return KILLED if by_signal or run.connected_at else Failure.SANDBOX
+
+
+def _was_answered(run: Run) -> bool:
+    return run.model_calls.filter(status=200).exists()
 
 
 def _is_blocked(ticket: Ticket) -> bool:
@@ -97,6 +103,7 @@ def _hand_in(ticket: Ticket, report: str) -> None:
     # After a rerun, only the reviewer can say that what it missed is there now.
     if ticket.criteria or ticket.steps.filter(ended_at=None).exists() or round.reruns:
         move(ticket, State.REVIEWING)
+        show_pause(ticket)
         return show_card(ticket)
     end(ticket, State.DONE)
 
@@ -127,7 +134,7 @@ def _add_to_report(round: Round, report: str) -> None:
 
 def _after_model_error(ticket: Ticket, run: Run) -> None:
     """The gateway's record says what went wrong, not the engine."""
-    if run.model_calls.filter(status=200).exists():
+    if _was_answered(run):
         change(ticket.round, model_waits=0)
     last = run.model_calls.order_by("id").last()
     error = ModelError(Failure.ENGINE_ERROR, run.ending_text)
@@ -147,5 +154,5 @@ def _after_model_error(ticket: Ticket, run: Run) -> None:
 def _prepare_to_resume(ticket: Ticket, run: Run) -> None:
     change(ticket.round, blocked=False)
     # A run that the model never answered may not have been told why it started.
-    if run.model_calls.filter(status=200).exists():
+    if _was_answered(run):
         change(ticket.round, next_cause=Round.Cause.RESUME)
