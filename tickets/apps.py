@@ -5,10 +5,11 @@ class TicketsConfig(AppConfig):
     name = "tickets"
 
     def ready(self) -> None:
-        from channels_app.messages.signals import message_posted
+        from channels_app.messages.signals import message_deleted, message_posted
         from tickets.automation.github_events import take_github_event
         from tickets.github.signals import event_stored
-        from tickets.intake.triggers import take_message
+        from tickets.intake.triggers import forget_message, take_message
 
         message_posted.connect(take_message)
+        message_deleted.connect(forget_message)
         event_stored.connect(take_github_event)

@@ -81,6 +81,10 @@ class Failure(models.TextChoices):
             "with a hint, or press Retry."
         ),
     )
+    INTERNAL = (
+        "internal",
+        _("AXIT met a fault of its own. An admin can find it in the server's log; press Retry."),
+    )
     SANDBOX = (
         "sandbox",
         _(

@@ -16,6 +16,7 @@ from tickets.lifecycle.moves import JOBS, change, ticket_locked
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import park, reconsider
 from tickets.runs import expiry
+from tickets.steering.pausing import follow_pause, out_of_step_with_pause
 from tickets.wakeups import wake_job
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ def sweep() -> None:
     expiry.forgive_outage()
     _for_each(expiry.overdue_runs(), expiry.revoke_if_overdue)
     _for_each(expiry.unconfirmed_runs(), expiry.show_unconfirmed)
+    _for_each(out_of_step_with_pause(), follow_pause)
     supervisor.drop_dead_checks()
     for run in supervisor.silent_runs():
         wake_job("supervise", run.id)

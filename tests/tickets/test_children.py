@@ -155,3 +155,22 @@ class TestWorkflow:
         replay = stage.start(parent)
         assert [self.agent(replay, key)["state"] for key in ("good", "bad")] == ["done", "pending"]
         assert json.loads(replay.call("workflow_recall", key="step")["text"])["value"] == [1]
+
+
+def test_more_handed_in_files_than_a_message_takes_are_listed_as_left_out(stage):
+    ticket = reader(stage)
+    for run in range(3):
+        worker = stage.start(ticket)
+        for number in range(8):
+            (Places(stage.channel.id).outbox(ticket.id) / f"{run}-{number}").touch()
+        ticket = worker.exit(137) if run < 2 else worker.finish()
+    result = ticket.round.result
+    assert (result.attachments.count(), len(result.data["left_out"])) == (20, 4)
+
+
+def test_a_plan_approved_for_reading_is_put_again_before_it_writes(stage, owner):
+    worker = stage.start(reader(stage))
+    change_channel_policy(owner, stage.channel.id, approve_plans=True)
+    worker.call("need_write", reason="To fix it")
+    assert worker.end().decisions.get().payload["access"] == "write"
+    assert not ready_tickets()

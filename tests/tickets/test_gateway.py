@@ -105,6 +105,7 @@ def test_nothing_passes_but_inference_on_the_configured_model_for_a_live_run(sta
         ({"messages": [{"content": [{"source": {"type": "url", "url": "https://a.b"}}]}]}, False),
         ({"mcp_servers": [{"url": "https://example.com"}]}, False),
         ({"background": True}, False),
+        ({"type": "tool_use", "input": [{"tools": [{"type": "web_fetch"}]}]}, False),
     ],
 )
 def test_the_provider_is_no_way_onto_the_web(fields, passes):

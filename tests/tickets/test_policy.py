@@ -6,7 +6,7 @@ from tickets.gateway.errors import ModelError
 from tickets.gateway.ledger import begin_call, charged_this_month, end_call
 from tickets.gateway.models import ModelCall, Tally
 from tickets.lifecycle.models import History, Ticket
-from tickets.policy.models import ChannelPolicy
+from tickets.policy.models import ChannelPolicy, WorkspacePolicy
 from tickets.runs import presence
 from tickets.runs.models import Run
 from tickets.runs.starting import ready_tickets
@@ -142,3 +142,15 @@ def test_pausing_halts_runs_plans_and_reviews_and_resuming_loses_nothing(
 
     assert stage.plan(asked).waiting_for == "folder"
     assert stage.review(stage.start(halted).finish()).round.resumes == 0
+
+
+def test_after_a_long_pause_the_queue_is_in_its_order_even_if_resuming_was_cut_short(stage, owner):
+    tickets = [stage.planned() for _ in range(4)]
+    change_workspace_policy(owner, paused=True)
+    Ticket.objects.update(park_at=Now())
+    sweep()
+
+    WorkspacePolicy.objects.update(paused=False)
+    sweep()
+
+    assert [stage.fresh(each).place for each in tickets] == [None, 1, 2, 3]

@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from channels_app.accounts.models import Member
-from channels_app.messages.changes import edit_message
+from channels_app.messages.changes import delete_message, edit_message
 from channels_app.rooms.actions import add_to_channel
 from tests.models import calls, plan
 from tickets.clock import from_now
@@ -11,6 +11,7 @@ from tickets.lifecycle.models import Reply, Ticket
 from tickets.runs.models import Run
 from tickets.runs.starting import ready_tickets, what_is_lacking
 from tickets.steering.decisions import Answer, answer_decision
+from tickets.steering.settings import change_channel_policy
 from tickets.steering.tickets import retry_ticket, stop_ticket
 from tickets.sweep import sweep
 from workers.scripted.script import Call
@@ -71,6 +72,7 @@ def test_each_reply_is_used_once_in_order_or_visibly_held(stage, end):
     ticket = stage.plan(ticket)
     said.append(stage.reply(ticket, "#before the start"))
     worker = stage.start(ticket)
+    worker.report(kind="session", id="the-conversation", rebuilt=False)
     said.append(stage.reply(ticket, "#during the run"))
     heard = [worker.start["prompt"], *worker.hear()]
     said.append(stage.reply(ticket, "#too late for the run"))
@@ -164,6 +166,7 @@ class TestAfterTheEnd:
         return stage.fresh(ticket)
 
     def test_a_reply_reopens_the_ticket_in_the_same_conversation(self, stage, ended, settings):
+        change_channel_policy(stage.author, stage.channel.id, instructions="New house rule")
         ticket = self.answer(stage, ended, "B로 해줘", Call("attach", {"ticket": ended.id}))
 
         assert what_is_lacking(ticket, open_runs=settings.MAX_RUNS) is None
@@ -171,6 +174,7 @@ class TestAfterTheEnd:
         worker = stage.start(ticket)
         assert worker.boot["session"] == "the-conversation"
         assert "B로 해줘" in worker.start["resume_prompt"]
+        assert "New house rule" in worker.start["resume_prompt"]
         assert "plan B is blue" in worker.start["prompt"]
         assert worker.start["prompt"].count("B로 해줘") == 1
         (worker.folder / "second").touch()
@@ -192,3 +196,40 @@ class TestAfterTheEnd:
         assert label(stopped.replies.get().message) == "held"
         retry_ticket(owner, stopped.id)
         assert "Go on in blue" in stage.start(stopped).start["resume_prompt"]
+
+
+def test_a_deleted_reply_reaches_no_agent(stage):
+    ticket = stage.planned()
+    delete_message(stage.author, stage.reply(ticket, "The password is SECRET"))
+    assert "SECRET" not in stage.start(ticket).start["prompt"]
+
+
+def test_returned_replies_keep_their_order_whichever_job_comes_first(stage):
+    stage.script(planner="Hello.")
+    ticket = stage.post("Hello?")
+    stage.reply(ticket, "first"), stage.reply(ticket, "second")
+    stage.plan(ticket)
+    readmit(Reply.objects.latest("id").id)
+    assert Ticket.objects.latest("id").request == "first"
+
+
+def test_after_a_hand_back_replies_still_reach_the_ticket_at_work(stage):
+    worker = stage.running()
+    stage.reply(worker.run.ticket, "Also a newsletter")
+    worker.hear(), worker.call("hand_back"), readmit(Reply.objects.get().id)
+    stage.reply(worker.run.ticket, "Make the site blue")
+    assert "Make the site blue" in worker.hear()[0]
+
+
+def test_an_answer_that_the_planner_attaches_settles_the_question(stage):
+    worker = stage.running()
+    worker.report(kind="session", id="the-conversation", rebuilt=False)
+    worker.call("ask", question="Footer too?")
+    ticket = worker.end("The site is made.")
+    stage.script(planner=Call("attach", {"ticket": ticket.id}))
+
+    stage.planned("No footer on that site")
+
+    worker = stage.start(ticket)
+    assert "must cover that work too" in worker.start["resume_prompt"]
+    assert worker.finish().state == "done"

@@ -1,8 +1,10 @@
 import json
 import os
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db.models import F
 
 from tickets.clock import from_now
 from tickets.folders.places import Places
@@ -176,3 +178,21 @@ def test_an_unused_reply_does_not_restart_an_engine_that_ends_without_asking_the
     worker = stage.running()
     stage.reply(worker.run.ticket, "Are you there?")
     assert worker.end("", ending="no_result").state == "failed"
+
+
+@pytest.mark.parametrize("swept_again", [True, False])
+def test_an_outage_does_not_use_up_the_rounds_time(stage, swept_again):
+    worker = stage.running()
+    earlier = {
+        name: F(name) - timedelta(hours=2) for name in ("created_at", "swept_at", "deadline_at")
+    }
+    Run.objects.update(**earlier)
+    if swept_again:
+        sweep()
+    ticket = worker.exit(None)
+    assert (ticket.state, ticket.round.seconds_run < 60) == ("waiting", True)
+
+
+def test_a_fault_in_a_job_ends_its_ticket_with_a_reason(stage, monkeypatch):
+    monkeypatch.setattr("tickets.planning.planner.listing", lambda *_: 1 / 0)
+    assert stage.planned().round.failure == "internal"

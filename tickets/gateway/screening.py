@@ -52,9 +52,12 @@ def _objects(body: dict[str, Any]) -> Iterator[dict[str, Any]]:
         value = waiting.pop()
         if not isinstance(value, dict):
             waiting.extend(_list(value))
-        elif value.get("type") != "tool_use":  # its input is the model's own earlier words
-            yield value
-            waiting.extend(item for name, item in value.items() if name not in _SCHEMAS)
+            continue
+        yield value
+        # A tool call's input is the model's own earlier words.
+        own_words = value is not body and value.get("type") == "tool_use"
+        passed_over = ("input",) if own_words else _SCHEMAS
+        waiting.extend(item for name, item in value.items() if name not in passed_over)
 
 
 def _list(value: Any) -> list[Any]:

@@ -10,19 +10,16 @@ from channels_app.accounts.access import agent_of
 from channels_app.messages.actions import post_message, set_label
 from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.models import Message
-from tickets.decisions.models import Decision
 from tickets.intake.gate import Admission, admit, thread_is_worn_out
 from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.deciding import close_decision, open_decisions
+from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Reply, Round, Ticket
 from tickets.lifecycle.moves import change, loaded, note
-from tickets.lifecycle.replies import add_reply
 from tickets.lifecycle.rounds import open_round
 from tickets.lifecycle.states import OPEN, State
-from tickets.lifecycle.waiting import reconsider, show_pause
+from tickets.lifecycle.waiting import show_pause
 from tickets.policy.rules import Rules
-from tickets.text import storable
 from tickets.wakeups import wake_job
 
 _NOTICES = {
@@ -45,13 +42,22 @@ def take_message(message: Message, addressed: bool, **_signal: Any) -> None:
 
 def readmit(reply_id: int) -> None:
     """A reply that its ticket handed back, or never came to use, passes the gate by itself."""
-    returned = Reply.objects.filter(id=reply_id, state=Reply.State.RETURNED)
-    if known := returned.select_related("ticket").first():
-        with channel_locked(known.ticket.channel_id):
-            if returned.update(state=Reply.State.READMITTED) and known.message:
-                set_label(known.message, "")
-                source = known.ticket if known.round_id else None
-                _take(known.message, True, Trigger.Source.REPLY, known.id, handed_back_by=source)
+    known = Reply.objects.filter(id=reply_id).select_related("ticket").first()
+    if known is None:
+        return
+    with channel_locked(known.ticket.channel_id):
+        # All of the ticket's at once, so that their order holds whichever job comes first.
+        for reply in known.ticket.replies.filter(state=Reply.State.RETURNED).order_by("id"):
+            change(reply, state=Reply.State.READMITTED)
+            if reply.message:
+                set_label(reply.message, "")
+                source = known.ticket if reply.round_id else None
+                _take(reply.message, True, Trigger.Source.REPLY, reply.id, handed_back_by=source)
+
+
+def forget_message(message: Message, **_signal: Any) -> None:
+    """A deleted reply is given to no agent, neither now nor when a conversation is rebuilt."""
+    Reply.objects.filter(message=message).delete()
 
 
 def open_ticket(trigger: Trigger, message: Message, **fields: Any) -> Ticket:
@@ -102,7 +108,7 @@ def _take(
         admission=admission,
     )
     if ticket:
-        _follow_up(ticket, message, steers=rules.may_delegate(message.author))
+        pass_on(ticket, message, steers=rules.may_delegate(message.author))
     elif admission in _NOTICES:
         _tell(message, admission)
     else:
@@ -110,19 +116,14 @@ def _take(
 
 
 def _open_ticket_of(root: Message | None) -> Ticket | None:
-    """A reply belongs to its thread's newest ticket that is open."""
-    if root is None:
-        return None
-    return loaded().filter(thread=root, listed=True, state__in=OPEN).order_by("id").last()
-
-
-def _follow_up(ticket: Ticket, message: Message, steers: bool) -> None:
-    add_reply(ticket, message, steers)
-    if steers:
-        for question in open_decisions(ticket).filter(kind=Decision.Kind.QUESTION):
-            close_decision(question, message.author, {"choice": storable(message.text, 500)})
-        change(ticket, urgent=True)
-        reconsider(ticket)
+    """A reply belongs to its thread's newest open ticket, unless that waits for an older one."""
+    tickets = (
+        list(loaded().filter(thread=root, listed=True, state__in=OPEN).order_by("-id"))
+        if root
+        else []
+    )
+    ids = {each.id for each in tickets}
+    return next((each for each in tickets if not {each.after_id, each.inherits_id} & ids), None)
 
 
 def _tell(message: Message, admission: Admission) -> None:

@@ -1,14 +1,11 @@
 """Holds a finished run's report against the evidence, and sends unfinished work back."""
 
-from contextlib import suppress
-
-from tickets.gateway.asking import Abandoned
 from tickets.gateway.models import ModelCall
 from tickets.judges.consulting import consult
 from tickets.judges.evidence import material_for_review
 from tickets.judges.models import Judgement
 from tickets.judges.rules import Outcome, Reading, read_review, should_rerun
-from tickets.lifecycle.jobs import claim
+from tickets.lifecycle.jobs import Attempt, do_job
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change
 from tickets.lifecycle.replies import is_called_back
@@ -18,16 +15,14 @@ from tickets.lifecycle.waiting import wait_for_turn
 
 
 def review_ticket(ticket_id: int) -> None:
-    attempt = claim(ticket_id, State.REVIEWING)
-    if attempt is None:
-        return
-    with suppress(Abandoned):
-        material = material_for_review(attempt.ticket)
-        reading = consult(
-            ModelCall.Role.REVIEWER, attempt.ticket, material, read_review, attempt.renew
-        )
-        with attempt.finishing() as ticket:
-            _act_on(ticket, reading)
+    do_job(ticket_id, State.REVIEWING, _review)
+
+
+def _review(attempt: Attempt) -> None:
+    material = material_for_review(attempt.ticket)
+    reading = consult(ModelCall.Role.REVIEWER, attempt.ticket, material, read_review, attempt.renew)
+    with attempt.finishing() as ticket:
+        _act_on(ticket, reading)
 
 
 def _act_on(ticket: Ticket, reading: Reading) -> None:

@@ -4,14 +4,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
 from channels_app.live.hints import poke
 from channels_app.messages.actions import update_card
 from channels_app.push.actions import notify
 from tickets.decisions.models import OF_A_ROUND, Decision
-from tickets.lifecycle.card import say
+from tickets.lifecycle.card import say, show_card
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.people import deciders
@@ -34,6 +35,19 @@ def put_decision(
     notify(card, deciders(ticket, decision.admins_only), "question" if is_question else "approval")
     refresh_decisions(ticket)
     return decision
+
+
+def ask_to_approve_plan(ticket: Ticket) -> None:
+    show_card(ticket)
+    plan = {
+        "title": ticket.title,
+        "steps": [step.title for step in ticket.steps.all()],
+        "criteria": ticket.criteria,
+        "access": "write" if ticket.writes else "read",
+    }
+    with translation.override(ticket.language):
+        text = _("May I go ahead with this plan? %(title)s") % {"title": ticket.title}
+    put_decision(ticket, Decision.Kind.PLAN, plan, text)
 
 
 def close_decision(decision: Decision, by: Member | None = None, answer: Any = None) -> None:

@@ -1,20 +1,25 @@
 """A job's claim on its ticket. However often a job is sent, one attempt works and one finishes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.rooms.models import Channel
 from tickets.clock import from_now, job_seconds
+from tickets.failures import Failure
 from tickets.gateway.asking import Abandoned
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import ticket_locked
+from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State
 from tickets.policy.models import WorkspacePolicy
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,24 @@ def due_tickets() -> QuerySet[Ticket]:
     return Ticket.objects.filter(due_at__lte=Now()).exclude(channel__in=channels)
 
 
+def do_job(ticket_id: int, state: State, work: Callable[[Attempt], None]) -> None:
+    """A fault in AXIT itself ends the ticket, which would otherwise try again for ever."""
+    attempt = _claim(ticket_id, state)
+    if attempt is None:
+        return
+    with suppress(Abandoned):
+        try:
+            work(attempt)
+        except (Abandoned, OperationalError, InterfaceError):
+            raise
+        except Exception as error:
+            logger.exception("ticket=%s met a fault", ticket_id)
+            with attempt.finishing() as ticket:
+                fail(ticket, Failure.INTERNAL, type(error).__name__)
+
+
 @transaction.atomic
-def claim(ticket_id: int, state: State) -> Attempt | None:
+def _claim(ticket_id: int, state: State) -> Attempt | None:
     due = due_tickets().filter(id=ticket_id, state=state)
     if not due.update(due_at=from_now(job_seconds()), attempt=F("attempt") + 1):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import F, Model, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.accounts.models import Member
@@ -37,13 +37,13 @@ def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any)
     was = ticket.state
     fields: dict[str, Any] = {
         "state": to,
-        "attempt": ticket.attempt + 1,
         "waiting_for": "",
         "hold": "",
     }
     fields |= dict.fromkeys(["place", "park_at", "ready_at"])
+    job = {"attempt": F("attempt") + 1, "due_at": Now() if to in JOBS else None}
     unmoved = Ticket.objects.filter(id=ticket.id, state=was)
-    if to not in MOVES[was] or not unmoved.update(**fields, due_at=Now() if to in JOBS else None):
+    if to not in MOVES[was] or not unmoved.update(**fields, **job):
         raise IllegalMove(f"Ticket {ticket.id} cannot go from {was} to {to}.")
     vars(ticket).update(fields, due_at=None)
     note(ticket, to, actor=actor, **data)

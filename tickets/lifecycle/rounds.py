@@ -10,7 +10,11 @@ from tickets.failures import Failure
 from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.children import report_to_parent
-from tickets.lifecycle.deciding import close_decision, open_decisions, put_decision
+from tickets.lifecycle.deciding import (
+    ask_to_approve_plan,
+    close_decision,
+    open_decisions,
+)
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change, loaded, move, note
 from tickets.lifecycle.replies import is_called_back, return_to_gate, show_receipts, unused_replies
@@ -42,8 +46,8 @@ def reopen(ticket: Ticket, cause: Round.Cause, actor: Member | None) -> None:
     open_round(ticket, last.number + 1, cause if has_run else Round.Cause.FIRST)
     note(ticket, "retried" if cause == Round.Cause.RETRY else "reopened", actor=actor)
     plan = ticket.decisions.filter(kind=Decision.Kind.PLAN).order_by("id").last()
-    if plan and plan.card and (plan.answer or {}).get("choice") != "approve":
-        put_decision(ticket, Decision.Kind.PLAN, plan.payload, plan.card.text)
+    if plan and (plan.answer or {}).get("choice") != "approve":
+        ask_to_approve_plan(ticket)
     if ticket.title:
         wait_for_turn(ticket)
     else:
@@ -68,8 +72,9 @@ def stop(ticket: Ticket, actor: Member | None) -> None:
     writer = loaded().filter(parent=ticket, state=State.RUNNING, writes=True).first()
     if ticket.state != State.RUNNING and not writer:
         return end(ticket, State.STOPPED)
-    revoke_runs(writer or ticket)
+    revoke_runs(ticket)
     if writer:
+        revoke_runs(writer)
         change(writer.round, stopping=True)
     note(ticket, "stop_asked", actor=actor)
     show_card(ticket)

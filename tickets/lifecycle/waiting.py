@@ -38,14 +38,15 @@ def wait_for_turn(ticket: Ticket) -> None:
 
 
 def reconsider(ticket: Ticket) -> None:
-    if ticket.state != State.WAITING:
+    if ticket.state != State.WAITING or ticket.round.stopping:
         return
     hold, round = _hold_on(ticket), ticket.round
     if ticket.queues and not ticket.parent_id:
         if hold in (Hold.APPROVAL, Hold.OTHER_TICKET):
             leases.set_aside(round.claim)
         elif hold is None:
-            leases.make_ready(round.claim, at_front=round.parked)
+            answered = round.parked and ticket.hold == Hold.ANSWER
+            leases.make_ready(round.claim, at_front=answered)
     if hold:
         _show_hold(ticket, hold)
     else:
@@ -93,7 +94,7 @@ def show_pause(ticket: Ticket) -> None:
 
 
 def park(ticket: Ticket) -> None:
-    """Let others have the folder. Its place is at the front again as soon as it can go on."""
+    """Let others have the folder. It keeps its rank, and an answer takes it to the front."""
     change(ticket, park_at=None)
     still_held = ticket.state == State.PLANNING or _hold_on(ticket) in _PARKS
     if not still_held or ticket.state == State.REVIEWING or _open_children(ticket):

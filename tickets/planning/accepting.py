@@ -1,13 +1,7 @@
 """A plan becomes the ticket's steps, its mandate, and its way to the folder."""
 
-import msgspec
-from django.utils import translation
-from django.utils.translation import gettext as _
-
-from tickets.decisions.models import Decision
 from tickets.leases import rules as leases
-from tickets.lifecycle.card import show_card
-from tickets.lifecycle.deciding import put_decision
+from tickets.lifecycle.deciding import ask_to_approve_plan
 from tickets.lifecycle.models import Mandate, Step, Ticket
 from tickets.lifecycle.moves import change, move
 from tickets.lifecycle.states import OPEN, State
@@ -38,15 +32,8 @@ def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:
     )
     move(ticket, State.WAITING)
     if rules.approve_plans and not ticket.script:  # a person chose the script itself
-        ask_for_approval(ticket, plan)
+        ask_to_approve_plan(ticket)
     reconsider(ticket)
-
-
-def ask_for_approval(ticket: Ticket, plan: Plan) -> None:
-    show_card(ticket)
-    with translation.override(ticket.language):
-        text = _("May I go ahead with this plan? %(title)s") % {"title": plan.title}
-    put_decision(ticket, Decision.Kind.PLAN, msgspec.to_builtins(plan), text)
 
 
 def write_steps(ticket: Ticket, plan: Plan) -> None:

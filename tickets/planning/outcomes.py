@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from channels_app.rooms.access import visible_channels
 from tickets.lifecycle.card import say
 from tickets.lifecycle.deciding import refresh_decisions
+from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Mandate, Round, Ticket
 from tickets.lifecycle.moves import change, loaded
-from tickets.lifecycle.replies import add_reply, return_to_gate, unused_replies
+from tickets.lifecycle.replies import return_to_gate, unused_replies
 from tickets.lifecycle.rounds import end, reopen, stop
 from tickets.lifecycle.states import OPEN, State
-from tickets.lifecycle.waiting import reconsider
 from tickets.planning.accepting import accept
 from tickets.planning.models import Observation
 from tickets.planning.plan import Attach, Choice, Plan, Stop
@@ -83,12 +83,10 @@ def _steer(ticket: Ticket, choice: Attach | Stop, target: Ticket | None) -> str:
             _("Whoever authorised “%(title)s” may no longer do so. Post this as a new request.")
             % title
         )
-    add_reply(target, ticket.message, steers=True)
+    pass_on(target, ticket.message, steers=True)
     if target.state == State.STOPPED:
         return _("“%(title)s” was stopped. Press Retry, and it goes on with your message.") % title
-    if target.state in OPEN:
-        reconsider(target)
-    else:
+    if target.state not in OPEN:
         reopen(target, Round.Cause.REPLY, author)
     return "" if target.thread_id == ticket.thread_id else _("Passed on to “%(title)s”.") % title
 

@@ -6,12 +6,12 @@ from channels_app.messages.actions import MAX_TEXT_LENGTH, stream_text
 from tickets.failures import Failure
 from tickets.folders.places import Places
 from tickets.folders.reading import listing
-from tickets.gateway.asking import Abandoned, ask_model
+from tickets.gateway.asking import ask_model
 from tickets.gateway.errors import ModelError
 from tickets.gateway.models import ModelCall
 from tickets.gateway.questions import Answer, Question
 from tickets.lifecycle.context import caller_for, channel_notes, sent_files, thread_before
-from tickets.lifecycle.jobs import Attempt, claim
+from tickets.lifecycle.jobs import Attempt, do_job
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State
@@ -27,19 +27,18 @@ MAX_ENDED_LISTED = 5
 
 
 def plan_ticket(ticket_id: int) -> None:
-    attempt = claim(ticket_id, State.PLANNING)
-    if attempt is None:
-        return
+    do_job(ticket_id, State.PLANNING, _plan_in_view)
+
+
+def _plan_in_view(attempt: Attempt) -> None:
+    _show(attempt.ticket, "…")
     try:
         _plan(attempt)
-    except Abandoned:
-        pass
     finally:
         _show(attempt.ticket, "")
 
 
 def _plan(attempt: Attempt) -> None:
-    _show(attempt.ticket, "…")
     try:
         answer = _ask(attempt)
         text = storable(answer.text, MAX_TEXT_LENGTH).strip()
@@ -85,6 +84,7 @@ def _question(ticket: Ticket) -> Question:
     near = list(within_reach(ticket)[:MAX_TICKETS_LISTED])
     others = Ticket.objects.filter(channel_id=ticket.channel_id, listed=True).exclude(title="")
     ended = others.exclude(id__in=[each.id for each in near]).order_by("-id")[:MAX_ENDED_LISTED]
+    user = ticket.requester.user if ticket.requester else None
     material = {
         "channel": ticket.channel.name,
         **channel_notes(ticket),
@@ -102,7 +102,9 @@ def _question(ticket: Ticket) -> Question:
         "thread": thread_before(ticket),
         "attached_files": [each.name for each in sent_files(ticket)],
         "requester": ticket.requester.name if ticket.requester else None,
-        "today": ticket.created_at.date().isoformat(),
+        "now": ticket.created_at.astimezone(user.zone if user else None).isoformat(
+            timespec="minutes"
+        ),
     }
     text = prompt("planner_request", material=as_material(material), request=ticket.request)
     if ticket.listed:

@@ -7,7 +7,7 @@ from tickets.gateway.models import ModelCall
 from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.context import caller_for
-from tickets.lifecycle.deciding import open_decisions
+from tickets.lifecycle.deciding import ask_to_approve_plan, open_decisions
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change, move
 from tickets.lifecycle.replies import is_called_back
@@ -36,7 +36,9 @@ def decide_next(ticket: Ticket, run: Run, exit: Exit, fix: str) -> None:
     round = ticket.round
     # An engine that ends at once, every time, must not be started again for ever.
     turn_ended = run.ending == "success" or (run.ending == Failure.NO_RESULT and _was_answered(run))
-    if round.stopping:
+    if round.stopping and ticket.children.filter(state=State.RUNNING, writes=True).exists():
+        move(ticket, State.WAITING)  # it ends with that child
+    elif round.stopping:
         end(ticket, State.STOPPED)
     elif turn_ended and _has_more_to_do(ticket):
         _go_on_after(ticket, run)
@@ -86,6 +88,8 @@ def _go_on_after(ticket: Ticket, run: Run) -> None:
         round.claim = leases.rejoin(ticket.channel_id, round.id)
         change(ticket, writes=True, queues=True)
         change(round, wants_to_write=False, next_cause=Round.Cause.WRITE)
+        if ticket.rules.channel.approve_plans:  # what was approved would only read
+            ask_to_approve_plan(ticket)
         return wait_for_turn(ticket)
     # A report is kept when a person's reply merely came too late for it.
     late = ticket.replies.filter(state="queued", author=None).exists()

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from tickets.clock import give_up_seconds, heartbeat_seconds
 from tickets.gateway.ledger import Caller
-from tickets.lifecycle.context import channel_notes, thread_so_far
+from tickets.lifecycle.context import MAX_MESSAGE_CHARS, MAX_MESSAGES, channel_notes, thread_so_far
 from tickets.lifecycle.models import Reply, Round, Ticket
 from tickets.lifecycle.replies import unused_replies
 from tickets.prompts import as_material, prompt
@@ -15,6 +15,7 @@ from tickets.runs.inbox import fill_inbox
 from tickets.runs.meanwhile import meanwhile
 from tickets.runs.models import Run
 from tickets.runs.tools.table import tool_definitions
+from tickets.text import storable
 from workers.protocol import FOLDER, INBOX, OUTBOX, Boot, FollowUp, Start
 
 
@@ -54,30 +55,42 @@ def start_for(run: Run) -> Start:
     news = []
     if run.cause != Round.Cause.FIRST:
         news.append(prompt(f"executor_{run.cause}", reason=as_material(run.round.reason)))
+    if run.cause == Round.Cause.REPLY and not run.round.report and _is_later_run(run):
+        news.append(prompt("executor_unreported"))
     if happened := meanwhile(run):
         news.append(prompt("executor_meanwhile", material=as_material(happened)))
     # Fixed when the run was made, so that a reconnect can neither skip one nor repeat it.
     replies = list(unused_replies(ticket).filter(id__lte=run.last_reply_at_start))
     news += [_words(reply) for reply in replies]
+    # An inherited conversation has heard only of the task that it came from.
+    knows_the_task = bool(ticket.session) and run.cause != Round.Cause.FIRST
     whole = "\n\n".join([task, *news])
     return Start(
         type="start",
         prompt=whole,
-        resume_prompt=whole if run.cause == Round.Cause.FIRST else "\n\n".join(news),
+        resume_prompt="\n\n".join([*_notes_anew(run), *news]) if knows_the_task else whole,
         follow_ups=[reply.id for reply in replies],
     )
 
 
 def follow_ups_for(run: Run, after: int) -> list[FollowUp]:
-    """In order, and so none beyond one that must wait for a new run."""
-    ticket, frames = run.ticket, []
-    if ticket.script:
+    if run.ticket.script:
         return []
-    for reply in unused_replies(ticket).filter(id__gt=max(after, run.last_reply_at_start)):
-        if reply.in_new_run:
-            break
-        frames.append(FollowUp(type="follow_up", id=reply.id, text=_words(reply)))
-    return frames
+    replies = unused_replies(run.ticket).filter(id__gt=max(after, run.last_reply_at_start))
+    return [
+        FollowUp(type="follow_up", id=reply.id, text=_words(reply))
+        for reply in replies.filter(in_new_run=False)
+    ]
+
+
+def _is_later_run(run: Run) -> bool:
+    return run.round.runs.filter(id__lt=run.id).exists()
+
+
+def _notes_anew(run: Run) -> list[str]:
+    """A conversation lasts for weeks, and people change the channel's notes meanwhile."""
+    notes = {} if _is_later_run(run) else channel_notes(run.ticket)
+    return [prompt("executor_notes", material=as_material(notes))] if notes else []
 
 
 def _material(ticket: Ticket) -> dict[str, Any]:
@@ -97,8 +110,15 @@ def _material(ticket: Ticket) -> dict[str, Any]:
         ],
         "criteria": ticket.criteria,
         "requester": ticket.requester.name if ticket.requester else None,
+        "heard_earlier": _heard_earlier(ticket),
         "thread": thread_so_far(ticket),
     }
+
+
+def _heard_earlier(ticket: Ticket) -> list[str]:
+    """For a conversation that must be rebuilt: replies, answers and children's results."""
+    heard = ticket.replies.filter(state=Reply.State.DELIVERED, steers=True).order_by("-id")
+    return [storable(_words(each), MAX_MESSAGE_CHARS) for each in reversed(heard[:MAX_MESSAGES])]
 
 
 def _words(reply: Reply) -> str:

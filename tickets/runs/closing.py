@@ -7,6 +7,7 @@ import msgspec
 from django.db.models import Max, Min, Q
 from django.utils import timezone
 
+from channels_app.attachments.actions import MAX_PER_MESSAGE
 from tickets.edits import trimming
 from tickets.edits.offering import withdraw_offers
 from tickets.failures import Failure
@@ -21,6 +22,7 @@ from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.aftermath import decide_next
 from tickets.runs.events import Numbered, end_run, record_event
+from tickets.runs.expiry import seconds_at_work
 from tickets.runs.models import Run
 from tickets.runs.outbox import collect_outbox
 from workers import protocol
@@ -70,11 +72,12 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
             _spend_parents_time(ticket.parent, now)
         change(run, closing=closing, closed_at=now, exit_status=exit.status)
         round = ticket.round
-        seconds = round.seconds_run + (now - run.created_at).total_seconds()
+        seconds = round.seconds_run + seconds_at_work(run, now)
         change(round, seconds_run=seconds, loop=None, unconfirmed=False)
         if run.epoch is None:
-            change(round, handed_in=round.handed_in | handed_in)
-            change(ticket, left_out=left)
+            files = list((round.handed_in | handed_in).items())
+            change(round, handed_in=dict(files[-MAX_PER_MESSAGE:]))
+            change(ticket, left_out=[*left, *dict(files[:-MAX_PER_MESSAGE])])
         else:
             leases.vacate(ticket.claim)
         withdraw_offers(ticket)

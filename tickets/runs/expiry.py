@@ -1,5 +1,7 @@
 """The sweep's part in a run's life. It only revokes: the run's own runner does the closing."""
 
+from datetime import datetime, timedelta
+
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
@@ -23,11 +25,25 @@ def forgive_outage() -> None:
     if not live.exists():
         return
     with transaction.atomic():
-        live.filter(swept_at__lt=from_now(-OUTAGE_SECONDS)).update(
-            expires_at=from_now(settings.LEASE_SECONDS),
-            check_due_at=from_now(settings.SILENCE_SECONDS),
-        )
-        live.update(swept_at=Now())
+        # A run that is being written is passed over, or this could deadlock with its writer.
+        free = live.select_for_update(skip_locked=True, of=["self"]).annotate(now=Now())
+        runs = list(free)
+        for run in runs:
+            if (gap := run.now - run.swept_at).total_seconds() > OUTAGE_SECONDS:
+                change(
+                    run,
+                    expires_at=from_now(settings.LEASE_SECONDS),
+                    check_due_at=from_now(settings.SILENCE_SECONDS),
+                    deadline_at=run.deadline_at + gap,
+                    away_seconds=run.away_seconds + gap.total_seconds(),
+                )
+        Run.objects.filter(id__in=[run.id for run in runs]).update(swept_at=Now())
+
+
+def seconds_at_work(run: Run, now: datetime) -> float:
+    """Time that no sweep saw was an outage, and is not the round's to pay for."""
+    last_seen = min(now, run.swept_at + timedelta(seconds=OUTAGE_SECONDS))
+    return max(0, (last_seen - run.created_at).total_seconds() - run.away_seconds)
 
 
 def overdue_runs() -> Runs:

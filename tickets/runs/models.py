@@ -45,6 +45,7 @@ class Run(models.Model):
     deadline_at = models.DateTimeField()  # when its round's time is spent
     check_due_at = models.DateTimeField()  # when its silence is long enough to look into
     swept_at = models.DateTimeField()
+    away_seconds = models.FloatField(default=0)  # while the server was down or the host asleep
     revoked_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
 

@@ -12,15 +12,10 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import access_channel
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import require_delegator
-from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import JOBS, audit, ticket_locked
-from tickets.lifecycle.states import OPEN
-from tickets.lifecycle.waiting import reconsider, show_pause
+from tickets.lifecycle.moves import audit
 from tickets.policy.models import ChannelPolicy
 from tickets.policy.rules import Rules, workspace_policy
-from tickets.runs.aftermath import PAUSED
-from tickets.runs.events import end_run
-from tickets.runs.models import Run
+from tickets.steering.pausing import follow_pause, out_of_step_with_pause
 
 # Whoever may delegate in a channel can change these. The rest is for admins.
 TEAM_FIELDS = ("instructions", "memory", "approve_plans", "parallel_reading", "web_open")
@@ -40,7 +35,8 @@ def change_workspace_policy(actor: Member, **fields: Any) -> None:
         if changed:
             audit(actor, "settings_changed", None, **changed)
     if "paused" in changed:
-        _follow_pause(actor.workspace_id)
+        for ticket in out_of_step_with_pause().filter(channel__workspace_id=actor.workspace_id):
+            follow_pause(ticket)
 
 
 def change_channel_policy(actor: Member, channel_id: int, **fields: Any) -> None:
@@ -77,14 +73,3 @@ def _hosts(text: str) -> str:
             advice = _("%(host)s is not a site's name. Leave out https:// and any path.")
             raise ValidationError({"web_hosts": advice % {"host": host}}) from None
     return "\n".join(host.encode("idna").decode() for host in hosts)
-
-
-def _follow_pause(workspace_id: int) -> None:
-    """A paused run is ended, and later resumes its conversation; that costs it no resume."""
-    tickets = Ticket.objects.filter(channel__workspace_id=workspace_id, state__in=OPEN)
-    for ticket_id, channel_id in tickets.order_by("id").values_list("id", "channel_id"):
-        with ticket_locked(ticket_id, channel_id) as ticket:
-            run = Run.objects.live().filter(ticket=ticket).first()
-            if run and ticket.rules.workspace.paused:
-                end_run(ticket, run, PAUSED)
-            show_pause(ticket) if ticket.state in JOBS else reconsider(ticket)
