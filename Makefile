@@ -15,10 +15,11 @@ else
 run: team-server
 endif
 
+COMPOSE := $(if $(filter 8000,$(PORT)),,AXIT_PORT=$(PORT) )docker compose
 .PHONY: team-server
 team-server:
-	$(if $(filter 8000,$(PORT)),,AXIT_PORT=$(PORT)) docker compose up --detach
-	@docker compose logs --no-log-prefix migrate
+	$(COMPOSE) up --detach
+	@$(COMPOSE) run --rm --no-deps migrate
 
 demo: install
 	$(BIN)/axit demo $(SERVE)

@@ -19,8 +19,8 @@ x-axit: &axit
   pull_policy: never # `secrets` builds it
   env_file:
     - { path: .env, required: false }
-  environment:
-    AXIT_PUBLIC_URL: ${AXIT_PUBLIC_URL:-http://localhost:${AXIT_PORT:-8000}}
+  environment: &environment
+    AXIT_PUBLIC_URL:
     AXIT_PROXIES: ${AXIT_PROXIES:-1}
     AXIT_DATA_DIR: /data
     DATABASE_URL: postgres://axit@postgres/axit
@@ -127,6 +127,10 @@ services:
     <<: *axit
     command: axit migrate
     restart: "no"
+    environment:
+      <<: *environment
+      # For the set-up link.
+      AXIT_PUBLIC_URL: ${AXIT_PUBLIC_URL:-http://localhost:${AXIT_PORT:-8000}}
     depends_on:
       postgres: { condition: service_healthy }
 

@@ -41,6 +41,7 @@ def team(tmp_path_factory):
     with (
         Stack(AXIT_PUBLIC_URL=public_url, AXIT_MAX_RUNS="5") as stack,
         ScriptedModel(roles(), key=KEY) as model,
+        pytest.MonkeyPatch.context() as patch,
     ):
         stack.compose("up", "--detach")
         proxy = images.client().containers.run(
@@ -65,6 +66,8 @@ def team(tmp_path_factory):
                     api_key=KEY,
                     base_url=model_url,
                 )
-                yield Team(stack, model, model_url, Person(stack.url, "owner"), browser, public_url)
+                patch.setenv("REQUESTS_CA_BUNDLE", browser.verify)
+                owner = Person(public_url, "owner")
+                yield Team(stack, model, model_url, owner, browser, public_url)
         finally:
             proxy.remove(force=True)

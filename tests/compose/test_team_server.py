@@ -81,9 +81,13 @@ def test_caddy_serves_https_itself_and_sends_plain_visitors_there(team, tmp_path
     assert proxied.status_code == 200
 
 
+def test_a_proxy_that_drops_the_scheme_is_named(team):
+    assert "X-Forwarded-Proto: https" in requests.get(f"{team.stack.url}/sign-in/").text
+
+
 def test_only_caddy_is_published_and_only_the_runner_holds_docker(team):
     for path in ("/metrics", "/gateway/v1/messages", "/worker/"):
-        assert requests.get(team.stack.url + path).status_code == 404
+        assert team.browser.get(team.public_url + path).status_code == 404
     every = {
         name: team.stack.containers(name) for name in team.stack.compose("ps", "--services").split()
     }
