@@ -5,7 +5,7 @@ SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults
 
-.PHONY: run demo install test test-postgresql lint bench messages lock worker-image
+.PHONY: run demo install test test-postgresql faults faults-short lint bench messages lock worker-image
 
 # Only Linux has bubblewrap.
 ifeq ($(shell uname -s),Linux)
@@ -39,6 +39,12 @@ test: .venv/installed-dev .venv/installed-libraries
 # Again on throw-away PostgreSQL and Redis, less what has no database or brings its own.
 test-postgresql: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers --ignore tests/compose $(ARGS)
+
+faults-short: .venv/installed-dev .venv/installed-libraries
+	$(BIN)/pytest tests/faults $(ARGS)
+
+faults: .venv/installed-dev .venv/installed-libraries
+	FAULTS_LONG=1 $(BIN)/pytest tests/faults/test_promises.py --capture=no $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

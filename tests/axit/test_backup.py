@@ -5,6 +5,7 @@ import pickle
 import stat
 import tarfile
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -112,11 +113,23 @@ def test_a_backup_in_mid_run_resumes_elsewhere_and_leaves_the_original_alone(
     channel = server.owner.channel()
     ticket = server.owner.ask(channel, "Work")
     until((server.folder(channel) / "begun").exists)
-    succeeds(server.axit("backup", tmp_path / "backup"))
+    talk = server.owner.channel("talk")
+    with ThreadPoolExecutor() as pool:
+        backup = pool.submit(server.axit, "backup", tmp_path / "backup")
+        while not backup.done():
+            server.owner.say(talk, "Meanwhile")
+    succeeds(backup.result())
 
     with Server(tmp_path) as copy:
         succeeds(copy.axit("restore", tmp_path / "backup"))
         (copy.folder(channel) / "go").touch()
+        rows = rows_of(copy)
+        [counter] = [row["last_seq"] for row in rows["channels_app.Channel"] if row["id"] == talk]
+        assert (
+            counter
+            == sum(row["channel_id"] == talk for row in rows["channels_app.ChannelEvent"])
+            > 0
+        )
         resumed = Person(copy.start().url, "owner").ended(ticket)
         assert [run["ending"] for run in resumed["runs"]] == ["cut_off", "success"]
 
