@@ -2,6 +2,8 @@
 
 import re
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
@@ -9,6 +11,7 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
+from axit.operations.doctor.address import public_url
 from tests.models import roles
 from tests.server import PASSWORD, Person, until
 from tests.services import free_port
@@ -115,3 +118,20 @@ def test_a_sender_that_reads_only_afterwards_still_learns_why(server):
         413,
         "너무 커요. 100MB까지 보낼 수 있어요.",
     )
+
+
+def test_the_doctor_names_a_proxy_that_drops_the_upgrade_header(server, settings):
+    class PlainProxy(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            self.send_response(requests.get(server.url + self.path).status_code)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), PlainProxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        settings.PUBLIC_URL = f"http://127.0.0.1:{proxy.server_port}"
+        [finding] = public_url()
+        proxy.shutdown()
+    assert (finding.level, "Upgrade" in finding.fix) == ("FAIL", True)
