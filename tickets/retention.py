@@ -1,14 +1,13 @@
 """Forgetting the logs and the engine state of tickets that ended long ago."""
 
-import subprocess
 import time
 import uuid
-from pathlib import Path
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 
 from tickets.clock import from_now
+from tickets.folders.copies import remove_folder
 from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.models import Ticket
@@ -49,16 +48,10 @@ def forget() -> None:
                 if old.filter(id=ticket_id).exists():
                     state.chmod(0o700)  # a folder must be writable to be moved
                     state.rename(trash / uuid.uuid4().hex)
-    remove_tree(trash)
+    remove_folder(trash)
 
 
 def _ended_before(days: int) -> QuerySet[Ticket]:
     """0 days keeps everything."""
     ended = Ticket.objects.exclude(state__in=OPEN) if days else Ticket.objects.none()
     return ended.exclude(rounds__ended_at__gt=from_now(-days * DAY))
-
-
-def remove_tree(root: Path) -> None:
-    """Whatever an agent left: unlike `shutil`, at any depth. No link is followed."""
-    subprocess.run(["chmod", "-R", "u+rwX", "--", root], check=False)
-    subprocess.run(["rm", "-rf", "--", root], check=True)

@@ -7,10 +7,24 @@ from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
+from django.db.utils import DatabaseErrorWrapper
+from django.utils.functional import cached_property
+
+
+class Errors(DatabaseErrorWrapper):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        # What a frozen process meets as it thaws is a lost connection, not a fault of its own.
+        if isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout):
+            kind = psycopg.OperationalError
+        super().__exit__(kind, error, traceback)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     pool: Any
+
+    @cached_property
+    def wrap_database_errors(self) -> Errors:
+        return Errors(self)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)

@@ -102,3 +102,19 @@ def test_posts_are_taken_while_redis_is_frozen_and_their_tasks_run_afterwards(te
     team.redis.start()
 
     assert team.owner.ended(ticket)["state"] == "done"
+
+
+def test_a_process_that_stalls_in_a_transaction_loses_its_lock_and_its_connection(team):
+    stall = """
+import os, psycopg
+from django.db import OperationalError
+from channels_app.models import Channel
+from tickets.leases.rules import channel_locked
+try:
+    with channel_locked(1), psycopg.connect(os.environ["DATABASE_URL"]) as other:
+        other.execute("SELECT FROM channels_app_channel WHERE id = 1 FOR UPDATE")
+        Channel.objects.count()
+except OperationalError:
+    print("lost, and back with", Channel.objects.filter(id=1).count())
+"""
+    assert team.python(stall) == "lost, and back with 1\n"

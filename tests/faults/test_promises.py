@@ -11,7 +11,7 @@ from tests.faults import checker
 from tests.faults.chaos import KINDS, Chaos
 from tests.faults.team import running_team
 from tests.faults.workload import Screen, Workload
-from tests.server import until
+from tests.server import ENDED, until
 
 SEED = int(os.environ.get("FAULTS_SEED") or 1)
 TICKETS, ROUNDS, SECONDS_APART = (200, 6, 4) if os.environ.get("FAULTS_LONG") else (24, 1, 1.5)
@@ -25,6 +25,7 @@ def test_the_promises_hold_through_every_fault(tmp_path):
         (screen := Screen(team, workload.channels)).start()
         posting = pool.submit(workload.post, TICKETS, SEED, ROUNDS * len(KINDS) * SECONDS_APART)
         chaos.run(SEED, ROUNDS, SECONDS_APART)
+        ended_meanwhile = sum(each["state"] in ENDED for each in team.everything("tickets/"))
         posting.result()
         checker.settle(team, 120 + 2 * TICKETS)
 
@@ -42,6 +43,7 @@ def test_the_promises_hold_through_every_fault(tmp_path):
             f"Seed {SEED}, {time.monotonic() - began:.0f} s",
             f"Faults: {dict(chaos.done)}",
             f"Tickets: {dict(Counter(each['state'] for each in tickets))}",
+            f"Ended before the faults did: {ended_meanwhile}",
             f"Runs: {dict(Counter(run['ending'] for each in tickets for run in each['runs']))}",
         ]
     print(*report, sep="\n")

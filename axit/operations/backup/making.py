@@ -18,7 +18,7 @@ MANIFEST = "manifest.json"
 END = "end"  # without it, a backup that broke off could pass for a whole one
 STAGING_PREFIX = "restoring-"
 # What only a living process needs.
-PASSING = ("locks", "runners", "trash", "lost+found")
+PASSING = ("cache", "locks", "runners", "trash", "lost+found")
 
 
 class Refused(Exception):

@@ -19,8 +19,8 @@ from axit.operations.backup.files import unpack
 from axit.operations.backup.making import END, FORMAT, MANIFEST, STAGING_PREFIX, Manifest, Refused
 from axit.serving.presence import RESTORING, is_serving
 from channels_app.accounts.models import User
+from tickets.folders.copies import remove_folder
 from tickets.locks import held
-from tickets.retention import remove_tree
 from tickets.runs.aftermath import OUTAGE
 from tickets.runs.closing import close_run, revoke_run
 from tickets.runs.models import Run, RunnerHost
@@ -36,7 +36,7 @@ def restore_backup(source: IO[bytes]) -> None:
         if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
             raise Refused("This installation is in use. Restore into an empty database.")
         staging = Path(tempfile.mkdtemp(dir=settings.DATA_DIR, prefix=STAGING_PREFIX))
-        after.callback(remove_tree, staging)
+        after.callback(remove_folder, staging)
         manifest = _unpack(source, staging)
         moves = _moves(staging / "data")
         rows.migrate_to(manifest.migrations)
