@@ -5,11 +5,14 @@ class TicketsConfig(AppConfig):
     name = "tickets"
 
     def ready(self) -> None:
+        from channels_app.accounts.signals import administered
         from channels_app.messages.signals import message_deleted, message_posted
         from tickets.automation.github_events import take_github_event
         from tickets.github.signals import event_stored
+        from tickets.insights.audit import record_administration
         from tickets.intake.triggers import forget_message, take_message
 
         message_posted.connect(take_message)
         message_deleted.connect(forget_message)
+        administered.connect(record_administration)
         event_stored.connect(take_github_event)

@@ -121,6 +121,10 @@ class Failure(models.TextChoices):
         "no_result",
         _("The agent's program ended without a result. The work so far is kept; press Retry."),
     )
+    SCRIPT = (
+        "script",
+        _("The workflow's script stopped with an error. Correct the script, and start it again."),
+    )
     ENGINE_SILENT = (
         "engine_silent",
         _(

@@ -1,5 +1,7 @@
+import re
 import time
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -60,6 +62,8 @@ class TestSchedule:
         firing.keep_schedule(known)  # a second server had seen it due too
 
         assert Ticket.objects.get().message.data["late"]
+        local = timezone.localtime(Ticket.objects.get().created_at, ZoneInfo("Asia/Seoul"))
+        assert re.search(rf"{local:%Y-%m-%d} \d\d:\d\d, Asia/Seoul", Ticket.objects.get().request)
         assert (Trigger.objects.count(), Automation.objects.get().due_at) == (1, first)
 
     @pytest.mark.parametrize(

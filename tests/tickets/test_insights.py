@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from channels_app.accounts.actions import update_profile
+from channels_app.accounts.actions import update_member, update_profile
+from channels_app.accounts.invites import create_invite, revoke_invite
 from channels_app.accounts.models import Workspace
 from channels_app.messages.actions import post_message
 from channels_app.rooms.actions import create_channel
@@ -209,6 +210,17 @@ class TestAuditLog:
         assert self.said(api(owner), "?kind=changed") == [
             ("Owner", "Changed AXIT's rules", "Who may give AXIT work: Admins only"),
             ("Owner", "Paused all agents", ""),
+        ]
+
+    def test_it_hears_of_roles_deactivation_and_invites(self, api, owner, teammate):
+        update_member(owner, teammate, role="guest", is_active=False)
+        revoke_invite(owner, create_invite(owner, "admin").id)
+        assert [each[1:] for each in self.said(api(owner), "?kind=people")] == [
+            ("Added a person", "Teammate · Member"),
+            ("Changed a person's role", "Teammate · Guest"),
+            ("Deactivated a person", "Teammate"),
+            ("Made an invite", "Admin"),
+            ("Revoked an invite", "Admin"),
         ]
 
     def test_nothing_of_a_private_channel_shows(

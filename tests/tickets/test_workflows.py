@@ -15,6 +15,7 @@ from tickets.lifecycle.models import Reply, Round, Ticket
 from tickets.runs.models import Run
 from tickets.runs.starting import ready_tickets
 from tickets.steering.settings import change_channel_policy, change_workspace_policy
+from workers.engines.workflow.script import run_script
 
 FLOW = {"name": "Mine", "script": "result = agent(input)"}
 
@@ -112,6 +113,15 @@ class TestStarting:
         late = stage.start(ready_tickets()[0]).run
         late.refresh_from_db()
         assert late.deadline_at - late.created_at < timedelta(minutes=41)
+
+    @pytest.mark.parametrize(
+        ("script", "failure"), [("1 / 0", "script"), ("agent('Go')", "budget_spent")]
+    )
+    def test_a_failure_names_the_script_or_its_agents_reason(self, stage, script, failure):
+        outcome = json.dumps({"state": "failed", "reason": "budget_spent: The limit is $10."})
+        error = run_script(script, "", lambda *call: {"ok": True, "text": outcome})["text"]
+        ended = stage.start(self.start(stage)).end(error, ending="engine_error")
+        assert ended.round.failure == failure
 
     def test_a_reply_goes_to_the_gate_when_it_is_done(self, stage):
         script = stage.start(self.start(stage))

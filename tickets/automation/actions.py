@@ -121,7 +121,6 @@ def _save(actor: Member, automation: Automation, fields: dict[str, Any]) -> None
     if automation.starts == Automation.Start.GITHUB and not connected.exists():
         raise ValidationError({"starts": _("Connect this channel to a GitHub repository first.")})
     automation.time_zone = automation.time_zone or str(actor.user.zone)
-    if automation.starts == Automation.Start.SCHEDULE:
-        check_schedule(automation)
+    check_schedule(automation)
     automation.due_at = next_due(automation)
     automation.save()

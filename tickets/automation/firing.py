@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from datetime import timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
@@ -31,6 +32,7 @@ from tickets.lifecycle.models import History, Ticket
 from tickets.lifecycle.moves import change, loaded
 from tickets.lifecycle.states import OPEN
 from tickets.policy.rules import Rules
+from tickets.prompts import as_material, prompt
 
 MAX_WAITING_EVENTS = 20
 # With the longest request, this still fits into one agent's prompt.
@@ -152,8 +154,13 @@ def pause(automation: Automation, why: Automation.Pause) -> None:
 def _launch(automation: Automation, trigger: Trigger, texts: list[str], **shown: Any) -> Ticket:
     errand = Errand(**{each.name: getattr(automation, each.name) for each in fields(Errand)})
     url = reverse("automation", args=[automation.channel_id, automation.id])
+    # A sandbox's clock is in UTC, where the first of the month in Seoul is still the month before.
+    now = timezone.localtime(timezone=ZoneInfo(automation.time_zone))
+    postscripts = [prompt("automation_time", time=f"{now:%A %Y-%m-%d %H:%M}", zone=now.tzinfo)]
+    if texts:
+        postscripts.append(prompt("automation_outside", material=as_material(texts)))
     return launch(
-        trigger, errand, texts, automation=automation.id, url=url, events=len(texts), **shown
+        trigger, errand, postscripts, automation=automation.id, url=url, events=len(texts), **shown
     )
 
 

@@ -1,6 +1,7 @@
 """Opening a ticket that no message asked for. A card of the agent's stands for the request."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +24,6 @@ from tickets.planning.accepting import accept
 from tickets.planning.plan import Plan
 from tickets.policy.models import WorkspacePolicy
 from tickets.policy.rules import workspace_policy
-from tickets.prompts import as_material, prompt
 from tickets.text import storable
 
 CARD = "automation"
@@ -86,13 +86,11 @@ def store_trigger(
 
 
 def launch(
-    trigger: Trigger, errand: Errand, outside_texts: list[str] | None = None, **shown: Any
+    trigger: Trigger, errand: Errand, postscripts: Sequence[str] = (), **shown: Any
 ) -> Ticket:
     """Inside `channel_locked`, under the mandate of the trigger's author."""
     assert trigger.author
-    channel, request = trigger.channel, errand.request
-    if outside_texts:
-        request += "\n\n" + prompt("automation_outside", material=as_material(outside_texts))
+    channel, request = trigger.channel, "\n\n".join([errand.request, *postscripts])
     data = {
         "name": errand.name,
         "excerpt": storable(errand.request, MAX_EXCERPT_CHARS),

@@ -36,6 +36,8 @@ def next_due(automation: Automation, after: datetime | None = None) -> datetime 
 def check_schedule(automation: Automation) -> None:
     if automation.time_zone not in time_zones():
         raise ValidationError({"time_zone": _("Choose a time zone such as Asia/Seoul.")})
+    if automation.starts != Automation.Start.SCHEDULE:
+        return
     try:
         # A sixth field would count seconds.
         is_good = len(_expression(automation).split()) == 5 and next_times(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Model, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import AGENT_NAME, Member
@@ -19,6 +19,7 @@ from tickets.lifecycle.models import History
 from tickets.lifecycle.moves import audit
 from tickets.lifecycle.states import State
 from tickets.policy.models import ChannelPolicy, WorkspacePolicy
+from tickets.proposals.models import Type, WritePolicy
 
 _WORDS = {event: words for events in EVENTS.values() for event, words in events.items()}
 
@@ -94,7 +95,7 @@ def _what(row: History) -> str:
     elif row.event == "settings_changed" and row.data.keys() == {"paused"}:
         words = _("Paused all agents") if row.data["paused"] == "True" else _("Resumed all agents")
     elif row.event == State.PLANNING and getattr(row, "automated", False):
-        words = _("Their automation started a task")
+        words = _("Started a task through an automation")
     return str(words)
 
 
@@ -103,15 +104,19 @@ def _details(row: History) -> list[str]:
     if row.event == "settings_changed":
         policy = ChannelPolicy if row.channel_id else WorkspacePolicy
         return [_setting(policy, name, data[name]) for name in data if name != "paused"]
+    if row.event == "write_policy_changed":
+        return [_setting(WritePolicy, name, str(value)) for name, value in data.items()]
     if row.event == "engine_changed":
         return [name.replace("_", " ") for name in data]
     if row.event == "decided":
         return [data["choice"] if data["kind"] == "question" else ""]
-    role = dict(Member.Role.choices).get(data.get("role"), "")
-    return [*(str(data.get(name, "")) for name in ("name", "path", "text")), str(role)]
+    write = dict(Type.choices).get(data.get("type"))
+    role = dict(Member.Role.choices).get(data.get("role"))
+    written = map(data.get, ("name", "path", "text", "host", "url"))
+    return [str(each) for each in (write, *written, role, *data.get("logins", ())) if each]
 
 
-def _setting(policy: type[ChannelPolicy | WorkspacePolicy], name: str, value: str) -> str:
+def _setting(policy: type[Model], name: str, value: str) -> str:
     field: Any = policy._meta.get_field(name)
     plain = {"True": _("On"), "False": _("Off"), "None": "–", "": "–"} | dict(field.flatchoices)
     return f"{field.verbose_name}: {plain.get(value, value)}"

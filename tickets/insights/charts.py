@@ -28,7 +28,8 @@ def charts_of(report: Report) -> dict[str, Any]:
     in_tokens = costs.total.dollars is None
     return {
         "total": _cost_bars([costs.total], in_tokens)[0],
-        "by_day": _cost_bars(costs.by_day, in_tokens),
+        "by_day": (days := _cost_bars(costs.by_day, in_tokens)),
+        "highest_day": max(days, key=lambda day: day.length),
         "by_channel": _cost_bars(costs.by_channel, in_tokens),
         "by_person": _cost_bars(costs.by_person, in_tokens),
         "by_role": _cost_bars(costs.by_role, in_tokens),

@@ -9,6 +9,7 @@ class Kind(models.TextChoices):
     STARTED = "started", _("Starting work")
     STOPPED = "stopped", _("Stopping work")
     DECIDED = "decided", _("Answers and approvals")
+    OUTSIDE = "outside", _("Outside writes")
     CHANGED = "changed", _("Changes")
     PEOPLE = "people", _("People and invites")
 
@@ -30,6 +31,10 @@ EVENTS: dict[Kind, dict[str, StrOrPromise]] = {
         "automation_lapsed": _("Paused an automation whose owner may no longer run it"),
     },
     Kind.DECIDED: {"decided": _("Made a decision")},
+    Kind.OUTSIDE: {
+        "write_applied": _("Made an outside write"),
+        "write_retried": _("Tried an outside write again"),
+    },
     Kind.CHANGED: {
         "settings_changed": _("Changed AXIT's rules"),
         "engine_changed": _("Changed the engine"),
@@ -42,6 +47,13 @@ EVENTS: dict[Kind, dict[str, StrOrPromise]] = {
         "redo_asked": _("Redid a change to the folder"),
         "shared": _("Made a public link to a result"),
         "share_revoked": _("Revoked a public link"),
+        "trim_asked": _("Cleared the folder's old history"),
+        "github_connected": _("Connected a GitHub repository"),
+        "github_disconnected": _("Disconnected a GitHub repository"),
+        "github_secret_renewed": _("Replaced a webhook's secret"),
+        "write_policy_changed": _("Changed the rules for outside writes"),
+        "webhook_added": _("Added a webhook that AXIT may call"),
+        "webhook_removed": _("Removed a webhook that AXIT may call"),
         "workflow_saved": _("Saved a workflow"),
         "workflow_deleted": _("Deleted a workflow"),
         "automation_saved": _("Saved an automation"),
@@ -62,13 +74,15 @@ EVENTS: dict[Kind, dict[str, StrOrPromise]] = {
 }
 
 # Shown although no person did them. Of the rest, only what a person did is shown.
-BY_THE_AGENT = ("automation_lapsed", "remembered")
+BY_THE_AGENT = ("automation_lapsed", "remembered", "write_applied")
 
 # By a decision's kind and the choice that was made; None stands for any choice.
 DECISIONS: dict[tuple[str, str | None], StrOrPromise] = {
     ("question", None): _("Answered a question"),
     ("plan", "approve"): _("Approved a plan"),
     ("plan", "reject"): _("Rejected a plan"),
+    ("proposal", "approve"): _("Approved an outside write"),
+    ("proposal", "reject"): _("Rejected an outside write"),
     ("web", "task"): _("Opened the web for a task"),
     ("web", "channel"): _("Opened the web for a channel"),
     ("web", "refuse"): _("Kept the web closed"),

@@ -1,5 +1,6 @@
 """What a parent hears of its children. A child is an unlisted ticket, a row on its card."""
 
+import re
 from typing import Any
 
 from tickets.failures import Failure
@@ -19,6 +20,12 @@ def outcome_of(child: Ticket) -> dict[str, Any]:
         f"{Failure(round.failure).value}: {round.failure_detail}" if round.failure else "stopped"
     )
     return {"state": "failed", "reason": reason}
+
+
+def failure_of_script(said: str) -> Failure:
+    """One that gave up because a child failed has that child's reason, and so its remedy."""
+    code = re.search(r"^AgentFailed: (\w+):", said, re.MULTILINE)
+    return Failure(code[1]) if code and code[1] in Failure.values else Failure.SCRIPT
 
 
 def report_to_parent(parent: Ticket) -> None:

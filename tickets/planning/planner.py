@@ -102,6 +102,7 @@ def _question(ticket: Ticket) -> Question:
         "thread": thread_before(ticket),
         "attached_files": [each.name for each in sent_files(ticket)],
         "requester": ticket.requester.name if ticket.requester else None,
+        "may_change_the_folder": ticket.may_write,
         "now": ticket.created_at.astimezone(user.zone if user else None).isoformat(
             timespec="minutes"
         ),

@@ -6,6 +6,7 @@ from tickets.gateway.ledger import check_budget
 from tickets.gateway.models import ModelCall
 from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
+from tickets.lifecycle.children import failure_of_script
 from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.deciding import ask_to_approve_plan, open_decisions
 from tickets.lifecycle.models import Round, Ticket
@@ -46,6 +47,8 @@ def decide_next(ticket: Ticket, run: Run, exit: Exit, fix: str) -> None:
         _hand_in(ticket, run.ending_text)
     elif run.ending == "model_error":
         _after_model_error(ticket, run)
+    elif ticket.script and run.ending in (Failure.ENGINE_ERROR, Failure.NO_RESULT):
+        fail(ticket, failure_of_script(run.ending_text), run.ending_text)
     elif run.ending in Failure.values:
         fail(ticket, Failure(run.ending), run.ending_text, fix)
     elif run.ending not in _NOT_ITS_FAULT and round.resumes >= MAX_RESUMES:

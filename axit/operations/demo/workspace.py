@@ -8,6 +8,7 @@ from django.contrib.auth.signals import user_logged_in
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from axit.operations.demo.automations import add_automation
 from axit.operations.demo.script import demo_script, what_to_try
 from axit.operations.demo.tasks import OPENING
 from axit.operations.setup import SetupForm
@@ -48,6 +49,7 @@ def demo_workspace(language: str) -> Iterator[None]:
 
         talk = visible_channels(visitor).get(kind=Channel.Kind.TALK)
         post_message(agent_of(visitor.workspace_id), talk, what_to_try())
+        add_automation(visitor, channel)
         user_logged_in.connect(post_requests)
         try:
             yield
