@@ -1,0 +1,88 @@
+"""Who sees and changes workflows and automations, in the pages and through REST."""
+
+import pytest
+
+from channels_app.rooms.actions import add_to_channel, create_channel
+from tickets.automation.actions import create_automation
+from tickets.automation.launching import start_workflow
+from tickets.automation.models import Automation, Workflow
+from tickets.automation.workflows import create_workflow
+from tickets.lifecycle.models import Ticket
+from tickets.steering.tickets import stop_ticket
+
+FORM = {
+    **{"name": "Changed", "request": "Go", "script": "result = 2", "input": "Go"},
+    **{"starts": "schedule", "repeat": "day", "at": "09:00", "weekday": 0, "day": 1},
+    **{"time_zone": "UTC", "github_event": "comment", "client_id": "once"},
+}
+
+
+@pytest.fixture
+def channel(teammate):
+    return create_channel(teammate, "plans", "work", private=True)
+
+
+@pytest.fixture
+def paths(teammate, channel):
+    """The forms, and the buttons."""
+    automation = create_automation(teammate, channel.id, name="Mine", request="Go").id
+    workflow = create_workflow(teammate, channel.id, name="Mine", script="result = 1").id
+    ticket = start_workflow(teammate, channel.id, "make", "Go").id
+    stop_ticket(teammate, ticket)
+    automations, workflows = (
+        f"/channels/{channel.id}/{each}/" for each in ("automations", "workflows")
+    )
+    forms = [
+        *(f"{automations}new/", f"{automations}{automation}/edit/", f"/tickets/{ticket}/again/"),
+        *(f"{workflows}new/", f"{workflows}{workflow}/edit/", f"{workflows}{workflow}/"),
+    ]
+    verbs = ("run", "pause", "resume", "replace-secret")
+    buttons = [
+        *(
+            f"{base}{automation}/{verb}/"
+            for base in (automations, "/api/v1/automations/")
+            for verb in verbs
+        ),
+        *(f"{automations}{automation}/delete/", f"{workflows}{workflow}/delete/"),
+    ]
+    return forms, buttons
+
+
+def test_to_whoever_cannot_read_the_channel_they_do_not_exist(
+    client, paths, channel, owner, outsider
+):
+    forms, buttons = paths
+    for member in (owner, outsider):
+        client.force_login(member.user)
+        shown = [*forms, f"/channels/{channel.id}/automations/"]
+        assert {client.get(path).status_code for path in shown} == {404}
+        assert {client.post(path, FORM).status_code for path in forms + buttons} == {404}
+        for rows in ("automations", "workflows"):
+            assert client.get(f"/api/v1/{rows}/").json()["results"] == []
+
+
+def test_a_guest_may_look_and_change_nothing(client, paths, channel, teammate, guest):
+    add_to_channel(teammate, channel, guest)
+    client.force_login(guest.user)
+    assert "Mine" in client.get(f"/channels/{channel.id}/automations/").text
+    assert {client.post(path, FORM).status_code for each in paths for path in each} == {403}
+
+
+def test_each_form_does_its_job(client, paths, teammate):
+    client.force_login(teammate.user)
+    for path in paths[0]:
+        assert client.get(path).status_code == 200
+        assert client.post(path, FORM, follow=True).redirect_chain, path
+
+    assert [each.name for each in (*Automation.objects.all(), *Workflow.objects.all())] == [
+        "Changed"
+    ] * 5
+    assert Ticket.objects.latest("id").script == "result = 2"
+
+
+def test_a_refused_script_comes_back_with_its_fault(client, channel, teammate):
+    client.force_login(teammate.user)
+    page = client.post(
+        f"/channels/{channel.id}/workflows/new/", FORM | {"script": "a = 1\nb = ("}
+    ).text
+    assert ("Line 2:" in page, "a = 1\nb = (" in page) == (True, True)
