@@ -4,6 +4,7 @@ from datetime import date, datetime, time
 from django.db.models import F, QuerySet
 
 from channels_app.accounts.models import Member
+from channels_app.messages.access import drawable
 from channels_app.messages.models import Message
 from channels_app.rooms.access import visible_channels
 from channels_app.search.entries import STRETCHES, stretch_label
@@ -60,7 +61,7 @@ def search(member: Member, query: Query, limit: int = PAGE_SIZE) -> Found:
     ids = _newest(entries, terms, places, span, limit + 1)
     messages = Message.objects.filter(id__in=ids[:limit], deleted_at=None).order_by("-id")
     return Found(
-        list(messages.select_related("author__user", "channel").prefetch_related("attachments")),
+        list(drawable(messages).select_related("channel")),
         next_before=ids[limit - 1] if len(ids) > limit else None,
     )
 

@@ -45,7 +45,7 @@ document.addEventListener("keydown", (event) => {
   const isK = /^[a-z]$/.test(event.key) ? event.key === "k" : event.code === "KeyK";
   if (isK && (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey) open(event);
 });
-dialog.addEventListener("click", ({ target }) => (target === dialog || target.closest("button")) && dialog.close());
+dialog.addEventListener("click", ({ target }) => (target === dialog || target.closest(".icon-button")) && dialog.close());
 
 input.addEventListener("input", () => (answered = suggest()));
 input.addEventListener("keydown", (event) => {

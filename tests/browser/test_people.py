@@ -68,8 +68,8 @@ def test_each_tab_stays_in_its_own_workspace(owner, talk_channel, screen_of):
     expect(first.locator(".workspaces summary")).to_have_text("Workshop")
 
 
-def test_the_switcher_leads_to_channels_and_messages(
-    owner, talk_channel, work_channel, screen_of, device
+def test_the_switcher_leads_to_channels_people_and_messages(
+    owner, teammate, talk_channel, work_channel, screen_of, device
 ):
     post_message(owner, talk_channel, "3분기매출을 정리했습니다")
     page = screen_of(owner, "/members/", device)
@@ -82,10 +82,11 @@ def test_the_switcher_leads_to_channels_and_messages(
             page.keyboard.press("Control+k")
         page.keyboard.insert_text(words)
 
-    switch("web")
-    page.keyboard.press("Enter")
-    expect(page).to_have_title(re.compile("website"))
-    expect(page.locator("#offline")).to_have_attribute("data-connected", "true")
+    for typed, title in [("web", "website"), ("@team", "Teammate")]:
+        switch(typed)
+        page.keyboard.press("Enter")
+        expect(page).to_have_title(re.compile(title))
+        expect(page.locator("#offline")).to_have_attribute("data-connected", "true")
     switch("매출")
     expect(page.locator("#suggestions mark")).to_have_text("매출")
     check_accessibility(page)
