@@ -125,6 +125,11 @@ def test_a_push_is_shown_by_the_service_worker_and_a_tap_opens_its_thread(
         notify(post_message(agent, talk_channel, "정리했어요", thread=request), [owner], "result")
         outbox.deliver(Notification.objects.get().id)
 
+    worker = started.value
+    worker.evaluate("""() => {
+        const show = registration.showNotification.bind(registration);
+        registration.showNotification = (...all) => show(...all).then(() => (self.hasShown = true));
+    }""")
     devtools, workers = page.context.new_cdp_session(page), []
     devtools.on("ServiceWorker.workerRegistrationUpdated", lambda e: workers.extend(*e.values()))
     devtools.send("ServiceWorker.enable")
@@ -133,7 +138,8 @@ def test_a_push_is_shown_by_the_service_worker_and_a_tap_opens_its_thread(
     devtools.send(
         "ServiceWorker.deliverPushMessage", push | {"data": json.dumps(browser_there.pushes[-1])}
     )
-    worker = started.value
+    # Asked for while it is still being put up, Chromium takes a notification for a dismissed one.
+    until(lambda: worker.evaluate("self.hasShown"))
     shown = "registration.getNotifications().then((all) => all.map((n) => [n.title, n.body]))"
     assert until(lambda: worker.evaluate(shown)) == [["Result in #general", "정리했어요"]]
 
