@@ -15,3 +15,4 @@ import tickets.planning.models
 import tickets.policy.models
 import tickets.proposals.models
 import tickets.runs.models
+import tickets.sharing.models

@@ -4,6 +4,8 @@ import os
 import subprocess
 from io import BytesIO
 
+from asgiref.sync import async_to_sync
+
 from tickets.edits.actions import upload_file
 from tickets.edits.editor import apply_due
 from tickets.folders.places import Places
@@ -45,3 +47,10 @@ class Folder:
                 elif place.is_file():
                     found[name] = place.read_bytes()
         return found
+
+
+def content(answer):
+    async def read():
+        return b"".join([chunk async for chunk in answer.streaming_content])
+
+    return async_to_sync(read)()

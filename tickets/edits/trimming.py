@@ -3,11 +3,12 @@
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.db.models.functions import Now
 
 from tickets.edits.models import Edit
 from tickets.edits.queueing import enqueue, waiting_edits
 from tickets.folders.copies import latest_checkpoint
-from tickets.folders.models import Revision
+from tickets.folders.models import Checkpoint, Revision
 from tickets.folders.store import Store
 
 # So that it is not due again with the very next change.
@@ -37,6 +38,10 @@ def trim(channel_id: int) -> None:
         for pair in _kept(channel_id).values_list("before__tree", "after__tree")
         for tree in pair
     }
+    shared = Checkpoint.objects.filter(
+        channel_id=channel_id, shares__expires_at__gt=Now(), shares__revoked_at=None
+    )
+    trees.update(shared.values_list("tree", flat=True))
     if latest := latest_checkpoint(channel_id):
         Store(channel_id).keep_only(trees | {latest.tree})
 

@@ -6,7 +6,9 @@ Only plumbing runs, with none of the host's or the agent's configuration, ignore
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import dropwhile
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 from typing import IO, BinaryIO, NamedTuple
@@ -70,14 +72,18 @@ class Store:
 
     def merge(self, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
         """Both sides' changes to a text, or None where they touch."""
-        with TemporaryDirectory() as scratch:
-            files = [Path(scratch, name) for name in ("ours", "base", "theirs")]
-            for file, text in zip(files, (ours, base, theirs), strict=True):
-                file.write_bytes(text)
+        with _as_files(ours, base, theirs) as files:
             try:
-                return self._git("merge-file", "--stdout", "--quiet", *map(str, files))
+                return self._git("merge-file", "--stdout", "--quiet", *files)
             except StoreError:
                 return None
+
+    def compare(self, old: bytes, new: bytes) -> list[str]:
+        """The hunks of a unified diff. Unlike `difflib`, git stays quick on any text."""
+        with _as_files(old, new) as files:
+            command = ["diff", "--no-index", "--text", "--no-ext-diff", "--no-textconv", *files]
+            diff = self._run([f"--git-dir={self.places.checkpoints}", *command], differing=True)
+        return list(dropwhile(lambda line: line[:2] != "@@", diff.decode().split("\n")[:-1]))
 
     def keep_only(self, trees: set[str]) -> None:
         """Delete whatever these do not hold. No checkpoint may be taken meanwhile."""
@@ -131,6 +137,7 @@ class Store:
         feed: bytes = b"",
         output: IO[bytes] | None = None,
         index: Path | None = None,
+        differing: bool = False,
     ) -> bytes:
         environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
         done = subprocess.run(
@@ -142,9 +149,18 @@ class Store:
             stderr=subprocess.PIPE,
             check=False,
         )
-        if done.returncode:
+        if done.returncode and not (differing and done.returncode == 1):
             raise StoreError(done.stderr.decode(errors="replace").strip())
         return done.stdout
+
+
+@contextmanager
+def _as_files(*contents: bytes) -> Iterator[list[str]]:
+    with TemporaryDirectory() as scratch:
+        files = [Path(scratch, str(number)) for number in range(len(contents))]
+        for file, content in zip(files, contents, strict=True):
+            file.write_bytes(content)
+        yield list(map(str, files))
 
 
 def _ended(items: Iterable[bytes], end: bytes) -> bytes:

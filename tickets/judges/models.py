@@ -23,6 +23,7 @@ class Judgement(models.Model):
     judge = models.CharField(max_length=12, choices=Judge)
     outcome = models.CharField(max_length=12, choices=Outcome, default=Outcome.ASKING)
     line = models.TextField(blank=True)  # only an answer in format is kept
+    material = models.JSONField(null=True)  # what a reviewer was given
     asked_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField(null=True)  # while asking: when its job is taken for dead
 

@@ -19,13 +19,13 @@ def review_ticket(ticket_id: int) -> None:
 
 
 def _review(attempt: Attempt) -> None:
-    material = material_for_review(attempt.ticket)
+    material = material_for_review(attempt.ticket, attempt.renew)
     reading = consult(ModelCall.Role.REVIEWER, attempt.ticket, material, read_review, attempt.renew)
     with attempt.finishing() as ticket:
-        _act_on(ticket, reading)
+        _act_on(ticket, reading, material)
 
 
-def _act_on(ticket: Ticket, reading: Reading) -> None:
+def _act_on(ticket: Ticket, reading: Reading, material: dict[str, object]) -> None:
     round = ticket.round
     Judgement.objects.create(
         workspace_id=ticket.channel.workspace_id,
@@ -34,6 +34,7 @@ def _act_on(ticket: Ticket, reading: Reading) -> None:
         judge=Judgement.Judge.REVIEWER,
         outcome=reading.outcome,
         line=reading.line,
+        material=material,
     )
     if is_called_back(ticket):  # it is reviewed again once it has heard what was said meanwhile
         go_on(ticket)

@@ -1,11 +1,11 @@
 """The message that ends a round. The server writes it, from the checkpoints and the ledger."""
 
-from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.urls import reverse
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from channels_app.attachments.models import Attachment
@@ -13,6 +13,8 @@ from channels_app.messages import markdown
 from channels_app.messages.models import Message
 from channels_app.push.actions import notify
 from tickets.failures import AT_A_CAP, IN_ENGINE_SETTINGS, Failure
+from tickets.folders.addresses import file_url, version_url
+from tickets.folders.kinds import Kind, deliverables_first, is_hidden, kind_of
 from tickets.folders.models import Change, Revision
 from tickets.folders.revisions import taken_together
 from tickets.gateway.ledger import spending
@@ -24,20 +26,30 @@ from tickets.lifecycle.states import RETRIABLE, State
 MAX_FILES_SHOWN = 30
 
 
+class Delivery(NamedTuple):
+    changes: list[Change]  # the deliverable first
+    paths: list[str]  # likewise, the files that can be opened
+    version: str  # where they are kept as they were; empty if there are none
+    checkpoint_id: int | None
+
+
 def post_result(ticket: Ticket) -> Message:
     round = ticket.round
     spent = spending(round.id)
-    changes = sorted(changes_of(ticket), key=lambda change: (len(change.path), change.path))
-    files = [_file(ticket, change) for change in changes[:MAX_FILES_SHOWN]]
+    delivery = delivery_of(round)
+    unchanged = not delivery.changes and not ticket.changed_large_files
     ran = round.started_at is not None
     data = {
         "ticket": ticket.id,
         "state": ticket.state,
         "title": title_of(ticket),
         "report_html": markdown.render(round.report).html,
-        "no_changes": ran and ticket.writes and not files and not ticket.changed_large_files,
-        "files": files,
-        "more_files": len(changes) - len(files),
+        "no_changes": ran and ticket.writes and unchanged,
+        "round": round.id,
+        **_files(ticket, delivery),
+        "reads": not ticket.writes,
+        "can_undo": ticket.revisions.filter(kind=Revision.Kind.RUN, undone_by=None).exists(),
+        "can_share": bool(delivery.paths or round.report) and ticket.rules.workspace.sharing,
         "left_out": ticket.left_out,
         "verdict": round.verdict or None,
         "reason": round.reason if round.verdict == Round.Verdict.INCOMPLETE else "",
@@ -60,12 +72,32 @@ def post_result(ticket: Ticket) -> Message:
     return result
 
 
-def changes_of(ticket: Ticket) -> list[Change]:
-    """What its runs have done since it was last done, taken together."""
-    done = ticket.rounds.filter(ended_as=State.DONE, number__lt=ticket.round.number)
+def revisions_of(round: Round) -> QuerySet[Revision]:
+    """Its ticket's runs since the ticket was last done, less those undone before this result."""
+    ticket, until = round.ticket, round.ended_at or timezone.now()
+    done = ticket.rounds.filter(ended_as=State.DONE, number__lt=round.number)
     since = done.order_by("number").values_list("ended_at", flat=True).last() or ticket.created_at
-    standing = ticket.revisions.filter(kind=Revision.Kind.RUN, undone_by=None)
-    return taken_together(standing.filter(made_at__gte=since))
+    runs = ticket.revisions.filter(kind=Revision.Kind.RUN, made_at__gte=since)
+    if round.ended_at and ticket.rounds.filter(number__gt=round.number).exists():
+        runs = runs.filter(made_at__lte=until)
+    return runs.exclude(undone_by__made_at__lte=until).order_by("id")
+
+
+def changes_of(ticket: Ticket) -> list[Change]:
+    return taken_together(revisions_of(ticket.round))
+
+
+def delivery_of(round: Round) -> Delivery:
+    revisions = revisions_of(round)
+    changes = {change.path: change for change in taken_together(revisions)}
+    said = f"{round.ticket.request}\n{round.report}"
+    if not changes:
+        paths = deliverables_first(list(round.handed_in), said)
+        return Delivery([], paths, f"r{round.id}" if paths else "", None)
+    paths = deliverables_first([path for path, change in changes.items() if change.blob], said)
+    gone = [change for _, change in sorted(changes.items()) if not change.blob]
+    closing = revisions.values_list("after", flat=True).last()
+    return Delivery([*(changes[path] for path in paths), *gone], paths, f"c{closing}", closing)
 
 
 def _summary(ticket: Ticket, data: dict[str, Any]) -> str:
@@ -89,10 +121,28 @@ def _summary(ticket: Ticket, data: dict[str, Any]) -> str:
     return "\n\n".join(lines) or str(State(ticket.state).label)
 
 
-def _file(ticket: Ticket, change: Change) -> dict[str, Any]:
-    name = PurePosixPath(change.path).name
-    url = change.blob and reverse("saved_file", args=[ticket.channel_id, change.blob, name])
-    return {"path": change.path, "change": change.kind, "size": change.size, "url": url}
+def _files(ticket: Ticket, delivery: Delivery) -> dict[str, Any]:
+    base = delivery.version and version_url(ticket.channel_id, delivery.version)
+
+    def links(path: str) -> dict[str, Any]:
+        ways = {"url": "download", "view_url": "view"}
+        return {"kind": kind_of(path)} | {k: file_url(base, way, path) for k, way in ways.items()}
+
+    files = [
+        {"path": change.path, "change": change.kind, "size": change.size, "url": None}
+        | (links(change.path) if change.blob else {})
+        for change in delivery.changes[:MAX_FILES_SHOWN]
+    ]
+    preview = None
+    for path in delivery.paths[:1]:
+        if kind_of(path) != Kind.CLOSED and not is_hidden(path):
+            preview = links(path) | {"path": path, "glance_url": file_url(base, "glance", path)}
+    return {
+        "version": delivery.version,
+        "preview": preview,
+        "files": files,
+        "more_files": len(delivery.changes) - len(files),
+    }
 
 
 def _failure(round: Round) -> dict[str, Any] | None:

@@ -38,9 +38,8 @@ def reopen(ticket: Ticket, cause: Round.Cause, actor: Member | None) -> None:
     """A new round at the back of the queue, under the same plan and conversation if it has them."""
     last = ticket.round
     if last.result:
-        update_card(
-            last.result, text=last.result.text, data=last.result.data | {"can_retry": False}
-        )
+        past = {"can_retry": False, "can_undo": False}
+        update_card(last.result, text=last.result.text, data=last.result.data | past)
     has_run = ticket.rounds.exclude(started_at=None).exists()
     change(ticket, after=None, urgent=cause == Round.Cause.REPLY)
     open_round(ticket, last.number + 1, cause if has_run else Round.Cause.FIRST)

@@ -102,6 +102,12 @@ class WorkspacePolicy(models.Model):
         blank=True,
     )
 
+    sharing = models.BooleanField(
+        _("Results may be shared by link with people who have no account"),
+        help_text=_("While this is off, links that were made earlier do not open either."),
+        default=True,
+    )
+
 
 class ChannelPolicy(models.Model):
     """A channel's own rules and notes. A blank choice follows the workspace."""

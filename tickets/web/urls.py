@@ -1,5 +1,4 @@
-from django.urls import path, register_converter
-from django.urls.converters import StringConverter
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from tickets.steering.observations import dismiss_observed, start_observed
@@ -9,13 +8,6 @@ from tickets.web.api import insights as insights_api
 from tickets.web.api import steering, tickets
 from tickets.web.automation import urls as automation
 from tickets.web.files import urls as files
-
-
-class BlobName(StringConverter):
-    regex = "[0-9a-f]{40,64}"
-
-
-register_converter(BlobName, "blob")
 
 _channel = "channels/<int:channel_id>/"
 _BUTTONS = {
@@ -44,7 +36,7 @@ pages = [
     path("agent/", settings.agent_settings, name="agent_settings"),
     path("agent/pause/", buttons.pause, name="pause_agents"),
     path(f"{_channel}agent/", settings.channel_agent, name="channel_agent"),
-    path(f"{_channel}saved/<blob:blob>/<name>", views.saved_file, name="saved_file"),
+    *files.pages,
 ]
 
 _router = SimpleRouter()

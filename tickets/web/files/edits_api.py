@@ -16,10 +16,11 @@ from rest_framework.views import APIView
 from channels_app.accounts.access import access_member
 from channels_app.accounts.models import Member
 from channels_app.api.bodies import body_of
-from channels_app.rooms.access import visible_channels
+from channels_app.rooms.access import access_channel, visible_channels
 from tickets.edits.actions import delete_file, rename_file, upload_file
 from tickets.edits.models import Edit, Problem
 from tickets.edits.undoing import redo_ticket, undo_revision, undo_ticket
+from tickets.previews.sources import NOW, VERSION, Source, source_at
 from tickets.web import downloads
 from tickets.web.files.settling import settled
 
@@ -42,11 +43,28 @@ class NewPathSerializer(serializers.Serializer[None]):
     path = serializers.CharField(trim_whitespace=False)
 
 
+class VersionFilter(serializers.Serializer[None]):
+    version = serializers.RegexField(
+        f"^({VERSION})$", default=NOW, help_text="From a result's data, or from a revision."
+    )
+
+
 class UndoSerializer(serializers.Serializer[None]):
     skip_conflicts = serializers.BooleanField(default=False)
 
 
 ANSWERS = dict.fromkeys([200, 202, 409], EditSerializer)
+
+
+def query_of(request: Request, shape: type[serializers.Serializer[None]]) -> dict[str, Any]:
+    given = shape(data=request.query_params)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
+
+
+def source_asked(request: Request, channel_id: int) -> Source:
+    channel = access_channel(access_member(request), channel_id)
+    return source_at(channel.id, query_of(request, VersionFilter)["version"])
 
 
 def answer(edit: Edit) -> Response:
@@ -66,10 +84,10 @@ class AnyAccept(APIView):
 
 
 class File(AnyAccept):
-    @extend_schema(responses={(200, BYTES): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[VersionFilter], responses={(200, BYTES): OpenApiTypes.BINARY})
     def get(self, request: Request, channel_id: int, path: str) -> HttpResponseBase:
         """A file's bytes."""
-        return downloads.current_file(access_member(request), channel_id, path)
+        return downloads.one_file(source_asked(request, channel_id), path)
 
     @extend_schema(request={BYTES: OpenApiTypes.BINARY}, responses=ANSWERS | {201: EditSerializer})
     def put(self, request: Request, channel_id: int, path: str) -> Response:

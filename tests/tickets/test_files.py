@@ -1,0 +1,186 @@
+"""Browsing, changes and sharing, through the pages and REST."""
+
+import re
+import unicodedata
+from io import BytesIO
+from urllib.parse import quote, urlsplit
+from zipfile import ZipFile
+
+import pytest
+from django.db.models.functions import Now
+from django.test import Client
+
+from channels_app.accounts.models import Member
+from channels_app.rooms.actions import create_channel
+from channels_app.rooms.models import ChannelMember
+from tests.tickets import samples
+from tests.tickets.folder import Folder, content
+from tickets.folders.models import Change
+from tickets.sharing.models import Share
+from tickets.steering.settings import change_workspace_policy
+
+ODD = "최종 (2) #1 50%.png"
+SITE = """echo '<img src="logo.png">' > index.html; echo KEY=1 > .env"""
+
+
+@pytest.fixture
+def me(client, owner):
+    client.force_login(owner.user)
+    return client
+
+
+def frame_in(answer):
+    return re.search('<iframe[^>]* src="([^"]*)"', answer.text)[1]
+
+
+def test_a_name_is_found_and_opened_in_either_spelling(files, me):
+    decomposed = unicodedata.normalize("NFD", f"사진/{ODD}")
+    files.task(f"mkdir '{decomposed.partition('/')[0]}'; echo 1 > '{decomposed}'")
+    api = f"/api/v1/channels/{files.id}"
+    for path in (decomposed, f"사진/{ODD}"):
+        folder, name = path.split("/")
+        assert content(me.get(f"{api}/files/{quote(path)}")) == b"1\n"
+        for asked in ({"q": name[:6]}, {"folder": folder}):
+            assert [e["path"] for e in me.get(f"{api}/files/", asked).json()["results"]] == [
+                decomposed
+            ]
+        assert len(me.get(f"{api}/revisions/", {"path": folder}).json()["results"]) == 1
+        assert ODD in me.get(f"/channels/{files.id}/files/{quote(folder)}/").text
+    archive = ZipFile(BytesIO(content(me.get(f"{api}/zip/"))))
+    assert archive.namelist() == [f"사진/{ODD}"]
+
+
+def test_every_link_in_a_listing_opens_whatever_the_names(files, me):
+    files.task(r"""for n in 'a?b' 'a%20b' 'a\b' "$(printf 'a\nb')" "$(printf '\260\241')"; do
+        mkdir "$n"; echo 1 > "$n/$n.zip"; done""")
+    opens = re.compile('class="file-name" href="([^"]*)"')
+    folders = opens.findall(me.get(f"/channels/{files.id}/files/").text)
+    assert len(folders) == 5
+    for folder in folders:
+        [file] = opens.findall(me.get(folder).text)
+        assert me.get(file).status_code == 200
+
+
+def test_a_zip_holds_one_folder_and_follows_no_link(files, me):
+    files.task("mkdir -p d/e; echo 1 > d/e/a; echo 2 > dd; ln -s ../.. d/up; mkfifo d/pipe")
+    archive = ZipFile(BytesIO(content(me.get(f"/channels/{files.id}/at/now/zip/d"))))
+    assert {name: archive.read(name) for name in archive.namelist()} == {"e/a": b"1\n"}
+    for path in ("d/up", "..", "dd"):
+        assert me.get(f"/api/v1/channels/{files.id}/files/", {"folder": path}).status_code == 404
+
+
+def test_changes_read_as_lines_also_in_a_document(files, me):
+    files.upload("a.txt", "가\r\n나\r\n".encode("cp949"))
+    files.upload("b.docx", samples.docx("Same", "March"))
+    files.upload("old", b"moved")
+
+    def work():
+        (files.path / "a.txt").write_bytes("가\r\n다\r\n".encode("cp949"))
+        (files.path / "b.docx").write_bytes(samples.docx("Same", "April"))
+        files.shell("mv old new")
+
+    ticket = files.task(work)
+
+    a, b, moved = me.get(f"/api/v1/tickets/{ticket.id}/changes/").json()["results"]
+    assert (moved["path"], moved["renamed_from"]) == ("new", "old")
+    for change, lines in [(a, [" 1가", "-2나", "+2다"]), (b, [" 1Same", "-2March", "+2April"])]:
+        diff = me.get(f"/api/v1/changes/{change['first']}/{change['last']}/").json()
+        assert ["{sign}{number}{text}".format(**line) for line in diff["lines"]] == lines
+
+
+def test_the_result_puts_the_deliverable_first(files):
+    ticket = files.task("touch a.py b.csv c.xlsx d.xlsx", "The totals are in d.xlsx.")
+    card = ticket.round.result.data
+    assert [file["path"] for file in card["files"]] == ["d.xlsx", "c.xlsx", "b.csv", "a.py"]
+    assert card["preview"]["path"] == "d.xlsx"
+
+
+def test_nothing_of_a_folder_is_there_for_one_who_may_not_see_it(
+    stage, client, owner, teammate, outsider
+):
+    stage.channel = create_channel(owner, "private", "work", private=True)
+    files = Folder(stage)
+    ticket = files.task("echo 1 > a.svg")
+    change, edit, version = Change.objects.get(), files.upload("b"), ticket.round.result.data
+    channel, task = f"/channels/{files.id}", f"/tickets/{ticket.id}"
+    revision, diff = f"/revisions/{change.revision_id}", f"/changes/{change.id}/{change.id}/"
+    ways = ["view/a.svg", "glance/a.svg", "download/a.svg", "picture/0/a.svg", "zip/"]
+    addresses = [
+        *(f"{channel}/at/{at}/{way}" for at in ("now", version["version"]) for way in ways),
+        *(f"{channel}/{page}/" for page in ("files", "history", "links")),
+        *(f"{channel}/{deed}-file/?path=b" for deed in ("rename", "delete")),
+        *(f"{task}/{page}/" for page in ("changes", "evidence", "undo")),
+        *(f"{revision}/", f"{revision}/undo/", diff, f"/results/{ticket.round.id}/share/"),
+        *(f"/api/v1{channel}/{part}" for part in ("files/", "zip/", "revisions/", "previews/b")),
+        *(f"/api/v1{task}/{part}/" for part in ("changes", "evidence", "shares")),
+        *(f"/api/v1{revision}/changes/", f"/api/v1{diff}", f"/api/v1/edits/{edit.id}/"),
+    ]
+    for member, status in [(owner, 200), (teammate, 404), (outsider, 404)]:
+        client.force_login(member.user)
+        assert [each for each in addresses if client.get(each).status_code != status] == []
+
+    client.force_login(teammate.user)
+    elsewhere = create_channel(owner, "open", "work")
+    borrowed = f"/channels/{elsewhere.id}/at/{version['version']}/download/a.svg"
+    assert client.get(borrowed).status_code == 404
+
+
+def test_a_pages_address_ends_with_its_viewers_access(files, client, teammate):
+    files.task(SITE)
+    client.force_login(teammate.user)
+    url = frame_in(client.get(f"/channels/{files.id}/at/now/view/index.html"))
+    assert "https:" not in Client().get(url)["Content-Security-Policy"]
+    assert Client().get(url, headers={"Sec-Fetch-Dest": "document"}).status_code == 404
+    online = frame_in(client.post(f"/channels/{files.id}/at/now/view/index.html"))
+    assert "https:" in Client().get(online)["Content-Security-Policy"]
+
+    Member.objects.filter(id=teammate.id).update(role="guest")
+
+    assert Client().get(url).status_code == 404
+
+
+@pytest.fixture
+def shared(files, me):
+    files.upload("logo.png", b"logo")
+    files.upload("salaries.csv", b"secret")
+    ticket = files.task(SITE, "The site is ready.")
+    made = me.post(f"/api/v1/tickets/{ticket.id}/shares/", {"days": 1}).json()
+    return urlsplit(made["url"]).path
+
+
+def test_a_share_gives_one_result_as_it_was_and_nothing_else(files, shared, settings):
+    settings.HISTORY_BYTES = 1
+    for later in (b"one", b"two", b"three"):
+        files.upload("logo.png", later)
+    visitor = Client()
+
+    page = visitor.get(shared)
+
+    assert "The site is ready." in page.text
+    assets = frame_in(page).removesuffix("index.html")
+    assert content(visitor.get(f"{assets}logo.png")) == b"logo"
+    archive = ZipFile(BytesIO(content(visitor.get(f"{shared}zip/"))))
+    assert archive.namelist() == ["index.html", "logo.png"]
+    for place in (assets, *(f"{shared}{way}/" for way in ("view", "download", "picture/0"))):
+        assert {visitor.get(place + name).status_code for name in ("salaries.csv", ".env")} == {404}
+
+
+@pytest.mark.parametrize("ending", ["revoked", "expired", "switched off"])
+def test_a_share_ends(shared, me, owner, ending):
+    addresses = [shared, f"{shared}download/index.html", frame_in(Client().get(shared))]
+    if ending == "revoked":
+        assert me.delete(f"/api/v1/shares/{Share.objects.get().id}/").status_code == 204
+    elif ending == "expired":
+        Share.objects.update(expires_at=Now())
+    else:
+        change_workspace_policy(owner, sharing=False)
+        again = f"/api/v1/tickets/{Share.objects.get().round.ticket_id}/shares/"
+        assert me.post(again).status_code == 403
+    assert {Client().get(each).status_code for each in addresses} == {404}
+
+
+def test_a_guest_can_neither_make_nor_revoke_a_share(shared, api, guest, work_channel):
+    ChannelMember.objects.create(channel=work_channel, member=guest)
+    share = Share.objects.get()
+    assert api(guest).post(f"/api/v1/tickets/{share.round.ticket_id}/shares/").status_code == 403
+    assert api(guest).delete(f"/api/v1/shares/{share.id}/").status_code == 403
