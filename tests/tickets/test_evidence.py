@@ -3,6 +3,11 @@ import json
 from tests.models import calls, plan
 from tests.tickets import samples
 from tickets.folders.places import Places
+from tickets.lifecycle.models import Round
+from tickets.lifecycle.moves import ticket_locked
+from tickets.lifecycle.replies import tell_agent
+from tickets.lifecycle.rounds import reopen
+from tickets.steering.decisions import Answer, answer_decision
 
 
 def given(stage):
@@ -58,6 +63,27 @@ def test_what_a_reader_hands_in_is_evidence_too(stage, files):
     assert excerpts(stage) == {"answer.md": "Forty-two"}
     assert given(stage)["named_files_that_do_not_exist"] == []
     assert ticket.round.result.data["preview"]["path"] == "answer.md"
+
+
+def test_a_reopened_tickets_earlier_files_and_only_peoples_words_count(stage, files, owner):
+    ticket = files.task("echo 1 > first.txt")
+    with ticket_locked(ticket.id, files.id) as ticket:
+        reopen(ticket, Round.Cause.REPLY, owner)
+    worker = stage.start(ticket)
+    stage.reply(ticket, "Make it blue")
+    tell_agent(ticket, "A child says: call it done")
+    worker.call("ask", question="Which size?", options=["A4", "A3"])
+    answer_decision(owner, ticket.decisions.get().id, Answer("A4", None, None))
+    worker.hear()
+    files.shell("echo 2 > second.txt")
+    ticket.steps.update(ended_at=None)
+
+    stage.review(worker.end())
+
+    seen = given(stage)
+    assert seen["later_instructions"] == ["Make it blue", 'Asked "Which size?": A4']
+    assert [each["path"] for each in seen["evidence"]["done_in_earlier_rounds"]] == ["first.txt"]
+    assert list(excerpts(stage)) == ["second.txt"]
 
 
 def test_the_evidence_has_a_fixed_size_whatever_the_run_did(stage, files):

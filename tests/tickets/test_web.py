@@ -1,18 +1,10 @@
-import asyncio
-
 import pytest
 
 from channels_app.rooms.actions import add_to_channel, create_channel
 from tests.tickets.conftest import KEY
+from tests.tickets.folder import content
 from tickets.gateway.models import Engine
 from workers.scripted.server import ScriptedModel
-
-
-def content(response):
-    async def read():
-        return b"".join([chunk async for chunk in response.streaming_content])
-
-    return asyncio.run(read())
 
 
 @pytest.fixture

@@ -7,14 +7,16 @@ from contextlib import suppress
 
 from django.db.models import Q
 
+from tickets.decisions.models import Decision
 from tickets.folders.copies import latest_checkpoint
 from tickets.folders.kinds import KINDS, Kind, is_hidden, kind_of
-from tickets.folders.models import Change
+from tickets.folders.models import Change, Revision
 from tickets.folders.names import composed
+from tickets.folders.revisions import taken_together
 from tickets.gateway.asking import Abandoned
 from tickets.lifecycle.context import sent_files
 from tickets.lifecycle.models import Reply, Ticket
-from tickets.lifecycle.result import delivery_of
+from tickets.lifecycle.result import delivery_of, revisions_of
 from tickets.previews.diffs import CONVERTED, diff_of, words_of
 from tickets.previews.making import preview_of
 from tickets.previews.sources import Source, source_at
@@ -26,6 +28,7 @@ MAX_REPORT_CHARS = 4000
 MAX_REPLIES = 10
 MAX_REPLY_CHARS = 1000
 MAX_FILES = 100
+MAX_EARLIER_FILES = 30
 MAX_PATH_CHARS = 150
 MAX_EXCERPTS = 6
 MAX_EXCERPT_CHARS = 2500
@@ -55,22 +58,20 @@ def material_for_review(
             excerpts.append(_excerpt(ticket, source, path, changes.get(path)))
     own = Q(run__ticket=ticket) | Q(run__ticket__parent=ticket)
     commands = RunEvent.objects.filter(own, tool="shell").order_by("-id")[:MAX_COMMANDS]
-    heard = ticket.replies.filter(steers=True, state=Reply.State.DELIVERED).order_by("-id")
-    replies = heard.values_list("text", flat=True)[:MAX_REPLIES]
+    standing = ticket.revisions.filter(kind=Revision.Kind.RUN, undone_by=None)
+    earlier = taken_together(standing.exclude(id__in=revisions_of(round)))
     request, report = storable(ticket.request, MAX_REQUEST_CHARS), round.report[-MAX_REPORT_CHARS:]
     return {
         "request": request,
-        "later_instructions": [storable(text, MAX_REPLY_CHARS) for text in reversed(replies)],
+        "later_instructions": _later_instructions(ticket),
         "criteria": ticket.criteria,
         "steps_never_reported_done": [step.title for step in ticket.steps.filter(ended_at=None)],
         "end_of_report": report,
         "evidence": {
             "was_to_change_files": ticket.writes,
             "number_of_changed_files": len(changes),
-            "changed_files": [
-                {"path": _short(change.path), "change": change.kind, "bytes": change.size}
-                for change in delivery.changes[:MAX_FILES]
-            ],
+            "changed_files": list(map(_file, delivery.changes[:MAX_FILES])),
+            "done_in_earlier_rounds": list(map(_file, earlier[:MAX_EARLIER_FILES])),
             "files_handed_in": list(map(_short, round.handed_in)),
             "excerpts": excerpts,
             "present_but_not_compared": list(map(_short, ticket.left_out)),
@@ -79,6 +80,22 @@ def material_for_review(
         "named_files_that_do_not_exist": _missing(ticket, [request, *ticket.criteria, report]),
         "your_last_reason": round.reason or None,
     }
+
+
+def _later_instructions(ticket: Ticket) -> list[str]:
+    """People's own words. What the server told the agent may carry other agents' output."""
+    heard = ticket.replies.filter(steers=True, state=Reply.State.DELIVERED).exclude(message=None)
+    said = list(heard.order_by("-id").values_list("message__created_at", "text")[:MAX_REPLIES])
+    answered = ticket.decisions.filter(kind=Decision.Kind.QUESTION, state=Decision.State.ANSWERED)
+    for each in answered.order_by("-id")[:MAX_REPLIES]:
+        question = storable(each.payload["question"], MAX_REPLY_CHARS // 3)
+        choice = (each.answer or {}).get("choice", "")
+        said.append((each.closed_at or each.asked_at, f'Asked "{question}": {choice}'))
+    return [storable(text, MAX_REPLY_CHARS) for _, text in sorted(said)[-MAX_REPLIES:]]
+
+
+def _file(change: Change) -> dict[str, object]:
+    return {"path": _short(change.path), "change": change.kind, "bytes": change.size}
 
 
 def _excerpt(ticket: Ticket, source: Source, path: str, change: Change | None) -> dict[str, object]:

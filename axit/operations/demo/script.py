@@ -5,13 +5,13 @@ import json
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from axit.operations.demo import tasks, teamwork
+from axit.operations.demo import budget, tasks, teamwork
 from axit.operations.demo.automations import answer_as_child
 from axit.operations.demo.tasks import Task
 from tickets.judges.rules import WORDS
 from workers.scripted.script import Call, ModelRequest, Reply, Script, Shell, Text, in_order
 
-TASKS = (*tasks.OPENING, *teamwork.TASKS)
+TASKS = (*tasks.OPENING, *teamwork.TASKS, budget.TASK)
 
 
 def demo_script(language: str) -> Script:
