@@ -17,6 +17,11 @@ class Version(NamedTuple):
     blob: str = ""
     merged: bytes | None = None  # in place of a blob
 
+    @classmethod
+    def of(cls, entry: str) -> "Version":
+        mode, _, blob = entry.partition(" ")
+        return cls(mode, blob)
+
     def open(self, store: Store) -> IO[bytes]:
         return store.open_blob(self.blob) if self.merged is None else BytesIO(self.merged)
 
@@ -40,7 +45,7 @@ def reverse(revision_ids: list[int], now: Checkpoint) -> Reversal:
             if readable(path) in unknown or path in reversal.conflicts:
                 continue
             current = reversal.versions.get(path, present.get(path, Version()))
-            result = _without(store, Version(*before.split()), Version(*after.split()), current)
+            result = _without(store, Version.of(before), Version.of(after), current)
             if result is None or readable(path) in now.left_out:
                 reversal.conflicts.add(path)
             else:

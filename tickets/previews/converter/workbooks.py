@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import IO, Any
 from zipfile import ZipFile
@@ -63,8 +63,7 @@ def _cell(stored: Any, written: Any, uncalculated: bool) -> Cell:
             sign = "-" * (value < timedelta())
             return Cell(f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}", "number")
         case date() | time():
-            is_a_day = isinstance(value, datetime) and value.time() == time()
-            return Cell(str(value.date() if is_a_day else value), "number")
+            return Cell(str(value).removesuffix(" 00:00:00"), "number")
     return Cell(unescape(str(value)))
 
 

@@ -1,4 +1,4 @@
-from django.urls import include, path, register_converter
+from django.urls import URLPattern, URLResolver, include, path, register_converter
 from django.urls.converters import PathConverter, StringConverter
 
 from tickets.previews.sources import VERSION
@@ -40,7 +40,7 @@ _ways = [
     path("picture/<int:number>/<file:path>", viewing.picture),
 ]
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path(f"{_channel}files/", browser.files, name="files"),
     path(f"{_channel}files/<file:path>/", browser.files, name="files"),
     path(f"{_channel}history/", browser.history, name="folder_history"),
