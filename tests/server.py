@@ -28,6 +28,8 @@ def until(look, timeout=60, what=None):
 
 
 class Server:
+    prefix = ()  # a command that starts it
+
     def __init__(self, home: Path, **environment):
         self.data = home / "data"
         self.output_file = home / "server.log"
@@ -80,7 +82,15 @@ class Server:
         starts = self.output.count(" is running")
         with self.output_file.open("a") as output:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "axit", *(command or ["serve"]), "--port", str(self.port)],
+                [
+                    *self.prefix,
+                    sys.executable,
+                    "-m",
+                    "axit",
+                    *(command or ["serve"]),
+                    "--port",
+                    str(self.port),
+                ],
                 env=self.environment,
                 stdout=output,
                 stderr=output,
