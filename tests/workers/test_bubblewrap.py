@@ -1,12 +1,15 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from workers.launchers import diagnosis
+import workers
+from workers.launchers import diagnosis, mounts
 from workers.launchers.base import LaunchError
 from workers.launchers.bubblewrap import Bubblewrap
 from workers.launchers.host_process import HostProcess
+from workers.scripted import Shell, Text
 
 
 @pytest.fixture
@@ -63,3 +66,13 @@ def test_a_reused_process_id_is_not_taken_for_the_sandbox():
             earlier.kill()
             earlier.wait()
     assert bystander.returncode == os.EX_OK
+
+
+def test_code_and_data_inside_a_system_folder_stay_hidden(launch, tmp_path, monkeypatch):
+    code = Path(workers.__file__).resolve().parents[1]
+    shared = mounts._shared_folders() | {"/a": str(code.parent), "/b": str(tmp_path.parent)}
+    monkeypatch.setattr(mounts, "_shared_folders", lambda: shared)
+    run = launch("claude", Shell(f"find /a/{code.name} /b/{tmp_path.name}"), Text("Done."))
+    run.finish()
+    [found] = run.record.events("tool")
+    assert found["output"].split() == [f"/a/{code.name}", f"/b/{tmp_path.name}"]

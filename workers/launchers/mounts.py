@@ -39,15 +39,12 @@ CERTIFICATES = [
 def system() -> list[str]:
     """The read-only system, the Python that runs AXIT, the agent's libraries, the worker's code."""
     arguments = ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
-    for path in SYSTEM + CERTIFICATES:
-        if os.path.islink(path) and os.path.dirname(path) == "/":
-            arguments += ["--symlink", os.readlink(path), path]
-        else:
-            arguments += ["--ro-bind-try", path, path]
+    for path in filter(_is_link_in_root, SYSTEM):
+        arguments += ["--symlink", os.readlink(path), path]
+    for target, source in _shared_folders().items():
+        arguments += ["--ro-bind-try", source, target]
     version = f"python{sys.version_info.major}.{sys.version_info.minor}"
     arguments += ["--ro-bind", f"{sys.base_prefix}/bin/{version}", PYTHON]
-    for name in {"lib", sys.platlibdir}:
-        arguments += ["--ro-bind", f"{sys.base_prefix}/{name}", f"{PYTHON_HOME}/{name}"]
     # A Python such as pyenv's seeks its own library where it was built.
     for library in Path(sys.base_prefix, "lib").glob(f"lib{version}.so*"):
         arguments += ["--ro-bind", str(library), f"{LIBPYTHON}/{library.name}"]
@@ -59,12 +56,38 @@ def system() -> list[str]:
 
 def of_run(sandbox: Sandbox) -> list[str]:
     arguments = []
+    data = Path(os.path.commonpath([sandbox.state, sandbox.door]))
+    # The deeper one first, as the data often lies inside the code's folder.
+    for own in sorted({data.resolve(), package_folder("workers").parent}, reverse=True):
+        arguments += _cover(own)
     for source, target, writable in sandbox.binds:
         arguments += ["--bind" if writable else "--ro-bind", str(source), target]
     if engine := ENGINES.get(sandbox.boot["engine"]):
         arguments += ["--ro-bind", str(engine.package_folder), ENGINE]
     for folder in SCRATCH_FOLDERS:
         arguments += ["--size", str(scratch_bytes(sandbox.boot)), "--tmpfs", folder]
+    return arguments
+
+
+def _is_link_in_root(path: str) -> bool:
+    return os.path.islink(path) and os.path.dirname(path) == "/"
+
+
+def _shared_folders() -> dict[str, str]:
+    """From each path in the sandbox to the host's."""
+    libraries = {"lib", sys.platlibdir}
+    return {path: path for path in SYSTEM + CERTIFICATES if not _is_link_in_root(path)} | {
+        f"{PYTHON_HOME}/{name}": f"{sys.base_prefix}/{name}" for name in libraries
+    }
+
+
+def _cover(own: Path) -> list[str]:
+    """AXIT's code or data may lie inside a shared folder, as in /usr/local/share/axit."""
+    arguments = []
+    for target, source in _shared_folders().items():
+        if (shared := Path(source).resolve()) in own.parents:
+            inside = str(target / own.relative_to(shared))
+            arguments += ["--tmpfs", inside, "--remount-ro", inside]
     return arguments
 
 
