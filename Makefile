@@ -22,7 +22,7 @@ team-server:
 	@$(COMPOSE) run --rm --no-deps migrate
 
 demo: install
-	$(BIN)/axit demo $(SERVE)
+	$(BIN)/axit demo $(SERVE) $(ARGS)
 
 install: .venv/installed .venv/installed-libraries
 
