@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterable
 from datetime import timedelta
@@ -34,6 +35,8 @@ def store_attachment(author: Member, channel: Channel, name: str, file: IO[bytes
     refuse_if_archived(author, access_channel(author, channel.id))
     count_action(author)
     erase(Attachment.objects.filter(message=None, created_at__lt=timezone.now() - UNSENT_LIFETIME))
+    if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
+        raise ValidationError(_("The server’s disk is nearly full. Ask an admin to make room."))
     attachment = Attachment(channel=channel, author=author, name=_fit_name(name))
     attachment.path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -61,9 +64,10 @@ def attach(message: Message, attachments: Iterable[Attachment]) -> None:
         raise ValidationError(_("A file is no longer available. Attach it again."))
 
 
+@transaction.atomic
 def erase(attachments: QuerySet[Attachment]) -> None:
-    if doomed := list(attachments):
-        attachments.delete()
+    if doomed := list(attachments.select_for_update()):
+        Attachment.objects.filter(id__in=[each.id for each in doomed]).delete()
         transaction.on_commit(partial(_remove_files, doomed))
 
 

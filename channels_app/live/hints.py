@@ -6,6 +6,7 @@ from channels_app.live import bus
 
 CHANNEL_CHANGED = "chat.channel"
 ACCESS_CHANGED = "chat.access"
+SEAT_CHANGED = "chat.seat"
 PROGRESS = "chat.progress"
 POKE = "chat.poke"
 UNREAD_CHANGED = "chat.unread"
@@ -18,6 +19,11 @@ def channel_changed(channel_id: int) -> None:
 def access_changed(workspace_id: int) -> None:
     """Someone there may now see more, or less."""
     bus.publish_on_commit(ACCESS_CHANGED, workspace_id)
+
+
+def seat_changed(member_id: int) -> None:
+    """One member has joined, left or muted a channel. Nobody else's socket needs a look."""
+    bus.publish_on_commit(SEAT_CHANGED, member_id)
 
 
 def progress(frame: dict[str, Any]) -> None:

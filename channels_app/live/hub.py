@@ -72,6 +72,7 @@ class Hub:
         listeners: dict[str, bus.Listener] = {
             hints.CHANNEL_CHANGED: self._channel_changed,
             hints.ACCESS_CHANGED: self._access_changed,
+            hints.SEAT_CHANGED: self._seat_changed,
             hints.PROGRESS: self._progressed,
             hints.POKE: self._poked,
             hints.UNREAD_CHANGED: self._unread_changed,
@@ -99,6 +100,9 @@ class Hub:
 
     def _access_changed(self, workspace_id: int) -> None:
         self._recheck({each for each in self._readers if each.workspace_id == workspace_id})
+
+    def _seat_changed(self, member_id: int) -> None:
+        self._recheck({each for each in self._readers if each.member_id == member_id})
 
     def _poked(self, poke: tuple[int, str]) -> None:
         workspace_id, name = poke

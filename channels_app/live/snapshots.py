@@ -9,7 +9,7 @@ from channels_app.live.identity import identify
 from channels_app.live.reader import Reader
 from channels_app.messages.access import events_after
 from channels_app.messages.models import ChannelEvent
-from channels_app.rooms.access import people_in, visible_channels
+from channels_app.rooms.access import admitted_to, visible_channels
 from channels_app.rooms.listing import Listing
 from channels_app.rooms.models import Channel
 
@@ -59,7 +59,7 @@ def news_of(channel_id: int, positions: set[Position]) -> News:
             frame = frames.events_frame(channel_id, events, language)
             batches[cursor, language] = Batch(events[-1].seq, frame)
     # Read after the events, so that nobody is sent one that followed their removal.
-    admitted = set(people_in(channel).values_list("id", flat=True))
+    admitted = set(admitted_to(channel).values_list("id", flat=True))
     return News(channel.last_seq, channel.agent_working, batches, admitted)
 
 

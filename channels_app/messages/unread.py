@@ -8,13 +8,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import IntegerField, OuterRef, QuerySet, Subquery
 
 from channels_app.accounts.models import Member
 from channels_app.live import hints
 from channels_app.messages.events import lock_channel
 from channels_app.messages.models import Message, ThreadFollower
-from channels_app.rooms.access import visible_channels
+from channels_app.rooms.access import admitted_to
 from channels_app.rooms.models import Channel, ChannelMember
 
 # Counting stops here, so that a long absence costs no more than a short one.
@@ -91,9 +91,8 @@ def note_post(message: Message, mentioned: Collection[int]) -> None:
     author = message.author
     involved = {*mentioned, author.id} if author.user_id else set(mentioned)
     places = ChannelMember.objects.filter(channel_id=message.channel_id)
-    if newcomers := involved - set(
-        places.filter(member__in=involved).values_list("member", flat=True)
-    ):
+    seated = places.filter(member__in=involved).values_list("member", flat=True)
+    if newcomers := involved - set(seated):
         _bring_in(message, newcomers)
     if root := message.thread:
         _note_reply(message, root, involved)
@@ -105,22 +104,19 @@ def note_post(message: Message, mentioned: Collection[int]) -> None:
 
 
 def _bring_in(message: Message, member_ids: set[int]) -> None:
-    # Whom a mention can name was settled before the lock was taken.
-    people = Member.objects.filter(id__in=member_ids)
-    ChannelMember.objects.bulk_create(
-        [
-            ChannelMember(channel_id=message.channel_id, member=each, read_seq=message.seq - 1)
-            for each in people
-            if visible_channels(each).filter(id=message.channel_id).exists()
-        ],
-        ignore_conflicts=True,
-    )
-    hints.access_changed(message.author.workspace_id)
+    # Asked again, now under the lock: a mention must not undo a removal.
+    for member in admitted_to(message.channel).filter(id__in=member_ids):
+        ChannelMember.objects.create(
+            channel_id=message.channel_id, member=member, read_seq=message.seq - 1
+        )
+        hints.seat_changed(member.id)
 
 
-def _note_reply(reply: Message, root: Message, involved: set[int]) -> None:
-    starters = Member.objects.filter(Q(id=root.author_id) | Q(mentions=root)).exclude(user=None)
-    followers = involved | (set() if root.deleted_at else set(_ids(starters)))
+def _note_reply(reply: Message, root: Message, followers: set[int]) -> None:
+    if not root.deleted_at:
+        followers |= set(root.mentioned.values_list("id", flat=True))
+        if root.author.user_id:
+            followers.add(root.author_id)
     ThreadFollower.objects.bulk_create(
         [ThreadFollower(root=root, member_id=each, read_seq=reply.seq - 1) for each in followers],
         ignore_conflicts=True,
@@ -128,7 +124,3 @@ def _note_reply(reply: Message, root: Message, involved: set[int]) -> None:
     root.followers.exclude(member=reply.author).update(behind=True)
     if reply.author.user_id:
         root.followers.filter(member=reply.author).update(read_seq=reply.seq, behind=False)
-
-
-def _ids(people: QuerySet[Member]) -> list[int]:
-    return list(people.values_list("id", flat=True))

@@ -22,24 +22,21 @@ def access_channel(member: Member, channel_id: int) -> Channel:
     raise Http404
 
 
-def people_in(channel: Channel) -> QuerySet[Member]:
-    """Everyone for whom this is among the visible channels."""
-    people = Member.objects.filter(workspace_id=channel.workspace_id, is_bot=False, is_active=True)
+def admitted_to(channel: Channel) -> QuerySet[Member]:
+    """Everyone but the agent for whom this is among the visible channels."""
+    active = Member.objects.filter(
+        workspace_id=channel.workspace_id, user__isnull=False, is_active=True
+    )
     added = Q(id__in=ChannelMember.objects.filter(channel=channel).values("member"))
-    return people.filter(added if channel.private else added | ~Q(role=Member.Role.GUEST))
+    return active.filter(added if channel.private else added | ~Q(role=Member.Role.GUEST))
 
 
-def joined_channels(member: Member) -> QuerySet[Channel]:
-    return visible_channels(member).filter(members=member, archived_at=None)
-
-
-def muters_of(channel: Channel) -> QuerySet[Member]:
-    muted = ChannelMember.objects.filter(channel=channel, muted=True)
-    return Member.objects.filter(id__in=muted.values("member"))
+def people_in(channel: Channel) -> QuerySet[Member]:
+    return admitted_to(channel).filter(is_bot=False)
 
 
 def is_muted(member: Member, channel: Channel) -> bool:
-    return muters_of(channel).filter(id=member.id).exists()
+    return ChannelMember.objects.filter(channel=channel, member=member, muted=True).exists()
 
 
 def may_manage(member: Member, channel: Channel) -> bool:

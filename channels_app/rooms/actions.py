@@ -52,7 +52,8 @@ def open_direct(actor: Member, others: Collection[Member]) -> Channel:
     )
     if is_new:
         channel.members.add(*people)
-        hints.access_changed(channel.workspace_id)
+        for member_id in ids:
+            hints.seat_changed(member_id)
     return channel
 
 
@@ -104,7 +105,7 @@ def remove_from_channel(actor: Member, channel: Channel, member: Member) -> None
         raise ValidationError(_("Nobody else is in this private channel. Archive it instead."))
     ChannelMember.objects.filter(channel=locked, member=member).delete()
     ThreadFollower.objects.filter(root__channel=locked, member=member).delete()
-    hints.access_changed(channel.workspace_id)
+    hints.seat_changed(member.id)
 
 
 @transaction.atomic
@@ -122,7 +123,7 @@ def set_agent_working(channel_id: int, working: bool) -> None:
 
 
 def _seat(member: Member, locked: Channel) -> ChannelMember:
-    hints.access_changed(locked.workspace_id)
+    hints.seat_changed(member.id)
     return ChannelMember.objects.get_or_create(
         channel=locked, member=member, defaults={"read_seq": locked.last_seq}
     )[0]

@@ -2,10 +2,10 @@
 import { channel } from "./app.js";
 import { Composer } from "./composer.js";
 import { on, onGap, say } from "./connection.js";
-import { jumpTo, watchEnds } from "./history.js";
+import { jumpTo, shedOldest, watchEnds } from "./history.js";
 import "./lightbox.js";
 import "./menu.js";
-import { arrange, messagesIn, paneOf, panes, personalise, show, showSummary } from "./messages.js";
+import { arrange, messagesIn, paneOf, panes, personalise, seqOf, show, showSummary } from "./messages.js";
 import { showUnsent } from "./pending.js";
 import { forgetStreams, showActivity, showRememberedProgress, showStream } from "./progress.js";
 import { noticeView } from "./reading.js";
@@ -42,7 +42,7 @@ function open(pane) {
   pane.composer = new Composer(pane);
   const at = Number(new URLSearchParams(location.search).get("at"));
   if (!at || pane !== panes().at(-1)) return showStartOfTallCard(pane);
-  jumpTo(pane, at).then((message) => message?.classList.add("linked"));
+  jumpTo(pane, at).then((message) => message?.classList.toggle("linked", seqOf(message) === at));
 }
 
 function afterChange() {
@@ -71,6 +71,7 @@ onOwn("events", ({ events }) => {
   const last = thread && messagesIn(thread).at(-1);
   const change = () => {
     events.forEach(apply);
+    panes().forEach(shedOldest);
     panes().forEach(arrange);
   };
   keepingPlace(timeline, thread ? () => keepingPlace(thread, change) : change);

@@ -2,6 +2,7 @@
 import { addressOf, request } from "./api.js";
 import { channel, me } from "./app.js";
 import { on } from "./connection.js";
+import { endComposition } from "./fields.js";
 import { fromTemplate, searchable } from "./markup.js";
 import { words } from "./messages.js";
 
@@ -107,9 +108,7 @@ export class Completion {
   }
 
   #type(text, from) {
-    // Losing the focus ends a syllable that is still being composed.
-    this.field.blur();
-    this.field.focus();
+    endComposition(this.field);
     this.field.setRangeText(text, from, this.field.selectionEnd, "end");
     this.field.dispatchEvent(new Event("input"));
   }

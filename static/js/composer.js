@@ -1,9 +1,9 @@
 import { csrfHeader, request } from "./api.js";
 import { channel, hasKeyboard, me } from "./app.js";
 import { Completion } from "./completion.js";
-import { draftOf, keepDraft, withRefused } from "./drafts.js";
+import { draftOf, joinDrafts, keepDraft } from "./drafts.js";
 import { edit } from "./editor.js";
-import { fitHeight, isComposing, isSubmitKey, showError } from "./fields.js";
+import { endComposition, fitHeight, isComposing, isSubmitKey, showError } from "./fields.js";
 import { jumpToNewest } from "./history.js";
 import { messagesIn, threadOf, words } from "./messages.js";
 import { send } from "./outbox.js";
@@ -42,7 +42,9 @@ export class Composer {
         this.field.focus();
       });
     }
-    this.#write(draftOf(channel, this.thread));
+    // Something may have been typed before this script came.
+    this.#write(joinDrafts(draftOf(channel, this.thread), this.#draft));
+    this.form.querySelector(".send").disabled = false;
     if (hasKeyboard && document.activeElement === document.body) this.field.focus();
   }
 
@@ -53,7 +55,7 @@ export class Composer {
   }
 
   takeBack(post, reason) {
-    this.#write(withRefused(post, this.#draft));
+    this.#write(joinDrafts(post, this.#draft));
     showError(this.form, reason);
   }
 
@@ -123,6 +125,7 @@ export class Composer {
 
   #submit(event) {
     event?.preventDefault();
+    if (event?.type === "submit") endComposition(this.field);
     this.#sendWhenReady = this.uploads.isBusy;
     this.form.classList.toggle("held", this.#sendWhenReady);
     if (this.#sendWhenReady || !(this.field.value.trim() || this.uploads.files.length)) return;
@@ -130,7 +133,6 @@ export class Composer {
     showError(this.form, null);
     this.#write({ text: "", files: [], choice: null });
     this.completion.close();
-    if (event) this.field.focus();
     jumpToNewest(this.pane);
   }
 }

@@ -10,11 +10,11 @@ export function keepDraft(channel, thread, draft) {
   else forget(keyOf(channel, thread));
 }
 
-/** A refused post goes back in front of whatever has been typed since. */
-export function withRefused(post, draft) {
+/** An earlier draft, or a refused post, goes back in front of whatever has been typed since. */
+export function joinDrafts(earlier, later) {
   return {
-    text: [post.text, draft.text].filter(Boolean).join("\n"),
-    files: [...post.files, ...draft.files],
-    choice: post.choice,
+    text: [earlier.text, later.text].filter(Boolean).join("\n"),
+    files: [...earlier.files, ...later.files],
+    choice: earlier.choice,
   };
 }

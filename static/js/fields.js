@@ -6,6 +6,12 @@ export const isComposing = (event) => event.isComposing || event.keyCode === 229
 
 export const isSubmitKey = (event) => event.key === "Enter" && hasKeyboard && !event.shiftKey && !isComposing(event);
 
+/** A syllable that is still being composed would come back after the field has been rewritten. */
+export function endComposition(field) {
+  field.blur();
+  field.focus();
+}
+
 export function fitHeight(field) {
   field.style.height = "auto";
   if (field.value) field.style.height = `${field.scrollHeight + field.offsetHeight - field.clientHeight}px`;

@@ -1,11 +1,12 @@
 // Endless history, in both directions, and jumps within it.
 import { workspace } from "./app.js";
-import { parseAll } from "./markup.js";
+import { fromTemplate, parseAll } from "./markup.js";
 import { arrange, messagesIn, personalise, seqOf, threadOf } from "./messages.js";
-import { keepingPlace, scrollerOf, scrollToEnd } from "./scrolling.js";
+import { isAtEnd, keepingPlace, scrollerOf, scrollToEnd } from "./scrolling.js";
 import { phrases, toast } from "./toast.js";
 
 const AHEAD = "300px 0px";
+const MAX_KEPT = 400;
 
 async function fetchStretch(pane, query) {
   const thread = threadOf(pane) ? `threads/${threadOf(pane)}/` : "";
@@ -51,6 +52,16 @@ export function watchEnds(pane) {
   );
   pane.ends.disconnect();
   for (const button of pane.querySelectorAll(".earlier, .later")) pane.ends.observe(button);
+}
+
+/** A page that is open all day lets go of what has long scrolled away. */
+export function shedOldest(pane) {
+  const loaded = messagesIn(pane);
+  if (loaded.length <= MAX_KEPT || !isAtEnd(pane) || pane.querySelector(".editor")) return;
+  const oldestKept = loaded.at(-MAX_KEPT / 2);
+  while (oldestKept.previousSibling) oldestKept.previousSibling.remove();
+  oldestKept.before(Object.assign(fromTemplate("earlier"), { value: `before=${seqOf(oldestKept)}` }));
+  watchEnds(pane);
 }
 
 export async function jumpToNewest(pane) {

@@ -2,7 +2,7 @@
 // Each carries an id of its own, so a repeat, from this page or the next, stores nothing twice.
 import { call } from "./api.js";
 import { on } from "./connection.js";
-import { draftOf, keepDraft, withRefused } from "./drafts.js";
+import { draftOf, joinDrafts, keepDraft } from "./drafts.js";
 import { forget, keep, recall, recallAll } from "./storage.js";
 import { toast } from "./toast.js";
 
@@ -56,7 +56,7 @@ async function flush() {
 }
 
 function giveBack(post, reason) {
-  keepDraft(post.channel, post.thread, withRefused(post, draftOf(post.channel, post.thread)));
+  keepDraft(post.channel, post.thread, joinDrafts(post, draftOf(post.channel, post.thread)));
   toast(reason);
 }
 

@@ -1,7 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from channels_app.messages.actions import post_message, show_activity, stream_text, update_card
+from channels_app.messages.actions import (
+    post_message,
+    set_label,
+    show_activity,
+    stream_text,
+    update_card,
+)
 from tests.tickets.cards import ENDED, result, ticket
 
 
@@ -72,3 +78,20 @@ def test_a_thread_with_a_card_addresses_the_agent(screen_of, owner, agent, talk_
     expect(thread.get_by_role("button", name="People only")).to_be_visible()
     post_message(agent, talk_channel, "summary", thread=root, kind="ticket", data=ticket())
     expect(thread.get_by_role("button", name="To AXIT")).to_be_visible()
+
+
+def test_a_half_typed_answer_outlives_its_cards_update(screen_of, owner, agent, root):
+    def asking(question, options):
+        payload = {"question": question, "options": options}
+        return {"kind": "question", "state": "open", "url": "/answer/", "payload": payload}
+
+    data = asking("Which?", [])
+    card = post_message(agent, root.channel, "Which?", thread=root, kind="decision", data=data)
+    page = screen_of(owner, address(root))
+    page.get_by_label("Your answer").press_sequentially("The bl")
+    update_card(card, text="Which colour?", data=asking("Which colour?", ["Red"]))
+    set_label(root, "delivered")
+    expect(page.get_by_role("button", name="Red", exact=True)).to_be_visible()
+    expect(page.locator(".root .label")).not_to_be_empty()
+    page.keyboard.type("ue one")
+    expect(page.get_by_label("Your answer")).to_have_value("The blue one")

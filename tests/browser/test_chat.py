@@ -1,5 +1,6 @@
 import re
 
+from django.db import transaction
 from playwright.sync_api import expect
 
 from channels_app.messages.actions import post_message
@@ -128,3 +129,30 @@ def test_the_sidebar_shows_new_channels_and_where_the_agent_works(screen_of, own
     expect(dot).to_be_visible()
     set_agent_working(channel.id, False)
     expect(dot).to_be_hidden()
+
+
+def test_what_is_typed_before_the_scripts_have_loaded_is_kept(screen_of, owner, talk_channel):
+    page = screen_of(owner, address(talk_channel))
+    held = []
+    page.route("**/js/composer.js", lambda route: held.append(route))
+    with page.expect_request("**/js/composer.js"):
+        page.reload(wait_until="commit")
+    page.locator("textarea").fill("Quick fingers")
+    expect(page.get_by_role("button", name="Send")).to_be_disabled()
+    held[0].continue_()
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator(TEXTS)).to_have_text(["Quick fingers"])
+
+
+def test_a_page_left_open_sheds_old_messages_and_can_fetch_them_again(
+    screen_of, owner, agent, talk_channel
+):
+    page = screen_of(owner, address(talk_channel))
+    with transaction.atomic():
+        for number in range(401):
+            post_message(agent, talk_channel, str(number))
+    expect(page.locator(TEXTS).last).to_have_text("400")
+    expect(page.locator(TEXTS)).to_have_count(200)
+    page.locator(".earlier").evaluate("button => button.scrollIntoView()")
+    expect(page.locator(TEXTS)).to_have_text([str(number) for number in range(151, 401)])
+    page.close()

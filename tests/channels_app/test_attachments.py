@@ -133,3 +133,8 @@ def test_files_go_with_their_message_and_unsent_ones_after_a_week(
         assert set(Attachment.objects.all()) == {sent, fresh}
         delete_message(owner, message)
     assert set(stored()) == {fresh.path, fresh.preview_path}
+
+
+def test_a_nearly_full_disk_is_left_to_the_messages(settings, upload):
+    settings.MIN_FREE_DISK_BYTES = 2**62
+    assert "nearly full" in upload("a.txt", b"a").json()["detail"]

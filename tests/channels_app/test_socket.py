@@ -173,7 +173,7 @@ def test_removal_cuts_the_feed_at_once(monkeypatch, listen, owner, teammate, tal
     add_to_channel(owner, private, teammate)
     socket = listen(teammate)
     if not hinted:
-        monkeypatch.setattr(hints, "access_changed", lambda _: None)
+        monkeypatch.setattr(hints, "seat_changed", lambda _: None)
     remove_from_channel(owner, private, teammate)
     post_message(owner, private, "secret")
     assert socket.next("channels")["channels"] == [talk_channel.id]
