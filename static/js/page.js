@@ -22,6 +22,18 @@ document.addEventListener("input", ({ target }) => {
   for (const row of document.querySelectorAll(".filtered > li")) row.hidden = !searchable(row.textContent).includes(wanted);
 });
 
+// A popover's backdrop lets taps through, and the one that closes a sheet must not also press Stop.
+let isDismissing = false;
+addEventListener("pointerdown", ({ target, pointerType }) => {
+  isDismissing = pointerType === "touch" && Boolean(document.querySelector(":popover-open")) && !target.closest(":popover-open, dialog");
+}, true);
+addEventListener("click", (event) => {
+  if (!isDismissing) return;
+  isDismissing = false;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 // With the session over, a request ends at the sign-in page, which is no part of this one.
 document.addEventListener("htmx:beforeSwap", (event) => {
   if (new URL(event.detail.xhr.responseURL).pathname !== document.body.dataset.signIn) return;
