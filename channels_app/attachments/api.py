@@ -63,7 +63,7 @@ class OneAttachment(AtAttachment):
 class Preview(AtAttachment):
     @extend_schema(responses={(200, "image/webp"): OpenApiTypes.BINARY})
     def get(self, request: Request, channel_id: int, attachment_id: int) -> HttpResponseBase:
-        """A PNG, JPEG, GIF or WebP picture, drawn anew at 1600 pixels or fewer."""
+        """A PNG, JPEG, GIF, WebP or HEIC picture, drawn anew at 1600 pixels or fewer."""
         attachment = self.attachment()
         if not attachment.has_preview:
             raise Http404

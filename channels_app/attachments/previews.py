@@ -3,9 +3,12 @@
 import threading
 from pathlib import Path
 
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
-FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
+register_heif_opener()
+
+FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "HEIF"]
 MAX_PIXELS = 52_000_000
 LONGEST_SIDE = 1600
 
@@ -24,5 +27,5 @@ def draw_preview(original: Path, preview: Path) -> tuple[int, int] | None:
             upright.save(preview, "WEBP", quality=85, method=2)
             return upright.size
     # Pillow reports a damaged file with any of these.
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError):
         return None

@@ -78,10 +78,12 @@ def test_files_come_by_button_drop_and_paste(screen_of, owner, teammate, talk_ch
     expect(desk.locator(".uploads li")).to_have_count(0)
 
     with phone.expect_download() as download:
-        phone.get_by_role("link", name="보고서.hwp").tap()
+        phone.get_by_role("link", name="Download 보고서.hwp").tap()
     assert download.value.path().read_text() == "abc"
     phone.get_by_role("img", name="사진.png").tap()
     expect(phone.locator("#lightbox img")).to_have_js_property("naturalWidth", 300)
+    desk.get_by_role("link", name=re.compile(r"^pasted\.txt")).click()
+    expect(desk.get_by_text("abc", exact=True)).to_be_visible()
 
 
 def test_badges_come_live_and_clear_by_reading(screen_of, owner, teammate, talk_channel):

@@ -82,6 +82,11 @@ def test_pictures_of_every_depth_get_a_preview(upload, kind, mode):
     assert upload("picture", picture(kind, mode=mode)).json()["preview_url"]
 
 
+def test_a_phones_heic_gets_a_preview_whatever_its_name(settings, upload):
+    heic = (settings.ASSETS_DIR / "tests/tickets/red.heic").read_bytes()
+    assert upload("photo.png", heic).json()["preview_url"]
+
+
 def test_a_preview_is_small_upright_and_says_nothing_of_the_camera(api, upload, owner):
     exif = Image.Exif()
     exif.update({0x0112: 6, 0x0110: "Secret camera"})
