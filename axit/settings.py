@@ -78,8 +78,14 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 else:
     DATABASES["default"]["ENGINE"] = "axit.postgresql"
     DATABASES["default"]["OPTIONS"] = {
-        # Reconnecting backs off without end; given up early, it starts afresh with the next query.
-        "pool": {"min_size": 2, "max_size": 20, "timeout": 15, "reconnect_timeout": 2},
+        # Reconnecting would wait ever longer between tries, so it is given up early and begun anew.
+        "pool": {
+            "min_size": 2,
+            "max_size": 20,
+            "timeout": 15,
+            "reconnect_timeout": 2,
+            "reconnect_failed": lambda pool: pool.check(),
+        },
         "connect_timeout": 5,
         # A process that freezes in a transaction must not keep its channel locked.
         "options": f"-c idle_in_transaction_session_timeout={max(5, LEASE_SECONDS / 3):.0f}s",
