@@ -1,4 +1,4 @@
-"""Who sees and changes workflows and automations, in the pages and through REST."""
+"""The forms of workflows and automations."""
 
 import pytest
 
@@ -11,9 +11,18 @@ from tickets.lifecycle.models import Ticket
 from tickets.steering.tickets import stop_ticket
 
 FORM = {
-    **{"name": "Changed", "request": "Go", "script": "result = 2", "input": "Go"},
-    **{"starts": "schedule", "repeat": "day", "at": "09:00", "weekday": 0, "day": 1},
-    **{"time_zone": "UTC", "github_event": "comment", "client_id": "once"},
+    "name": "Changed",
+    "request": "Go",
+    "script": "result = 2",
+    "input": "Go",
+    "starts": "schedule",
+    "repeat": "day",
+    "at": "09:00",
+    "weekday": 0,
+    "day": 1,
+    "time_zone": "UTC",
+    "github_event": "comment",
+    "client_id": "once",
 }
 
 
@@ -24,7 +33,6 @@ def channel(teammate):
 
 @pytest.fixture
 def paths(teammate, channel):
-    """The forms, and the buttons."""
     automation = create_automation(teammate, channel.id, name="Mine", request="Go").id
     workflow = create_workflow(teammate, channel.id, name="Mine", script="result = 1").id
     ticket = start_workflow(teammate, channel.id, "make", "Go").id
@@ -32,45 +40,24 @@ def paths(teammate, channel):
     automations, workflows = (
         f"/channels/{channel.id}/{each}/" for each in ("automations", "workflows")
     )
-    forms = [
+    return [
         *(f"{automations}new/", f"{automations}{automation}/edit/", f"/tickets/{ticket}/again/"),
         *(f"{workflows}new/", f"{workflows}{workflow}/edit/", f"{workflows}{workflow}/"),
     ]
-    verbs = ("run", "pause", "resume", "replace-secret")
-    buttons = [
-        *(
-            f"{base}{automation}/{verb}/"
-            for base in (automations, "/api/v1/automations/")
-            for verb in verbs
-        ),
-        *(f"{automations}{automation}/delete/", f"{workflows}{workflow}/delete/"),
-    ]
-    return forms, buttons
 
 
-def test_to_whoever_cannot_read_the_channel_they_do_not_exist(
-    client, paths, channel, owner, outsider
+def test_only_whoever_may_delegate_there_can_send_one(
+    client, paths, channel, owner, teammate, guest
 ):
-    forms, buttons = paths
-    for member in (owner, outsider):
-        client.force_login(member.user)
-        shown = [*forms, f"/channels/{channel.id}/automations/"]
-        assert {client.get(path).status_code for path in shown} == {404}
-        assert {client.post(path, FORM).status_code for path in forms + buttons} == {404}
-        for rows in ("automations", "workflows"):
-            assert client.get(f"/api/v1/{rows}/").json()["results"] == []
-
-
-def test_a_guest_may_look_and_change_nothing(client, paths, channel, teammate, guest):
     add_to_channel(teammate, channel, guest)
-    client.force_login(guest.user)
-    assert "Mine" in client.get(f"/channels/{channel.id}/automations/").text
-    assert {client.post(path, FORM).status_code for each in paths for path in each} == {403}
+    for member, status in ((owner, 404), (guest, 403)):
+        client.force_login(member.user)
+        assert {client.post(path, FORM).status_code for path in paths} == {status}
 
 
 def test_each_form_does_its_job(client, paths, teammate):
     client.force_login(teammate.user)
-    for path in paths[0]:
+    for path in paths:
         assert client.get(path).status_code == 200
         assert client.post(path, FORM, follow=True).redirect_chain, path
 

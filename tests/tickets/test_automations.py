@@ -220,6 +220,13 @@ class TestWebhook:
         assert [n for n in range(22) if f"order {n}." in second.request] == list(range(1, 21))
         assert send("msg_21") == 202
 
+    def test_a_lapsed_owners_secret_never_works_again(self, stage, send, teammate):
+        update_member(stage.author, teammate, role="admin")
+        update_member(teammate, stage.author, is_active=False)
+        assert send() == 409
+        actions.resume_automation(teammate, Automation.objects.get().id)
+        assert (send(), Ticket.objects.count()) == (401, 0)
+
     def test_only_its_owner_sees_the_secret(self, stage, hook, api, client, teammate):
         automation = Automation.objects.get()
         client.force_login(teammate.user)

@@ -123,6 +123,15 @@ class TestStarting:
         ended = stage.start(self.start(stage)).end(error, ending="engine_error")
         assert ended.round.failure == failure
 
+    def test_its_log_holds_what_each_agent_ran(self, stage, client):
+        script = stage.start(self.start(stage))
+        script.call("workflow_agent", key="a", prompt="Go", name="First draft")
+        parent = script.end("")
+        stage.start(ready_tickets()[0]).command("wc notes.md")
+        client.force_login(stage.author.user)
+        log = client.get(parent.card.data["log_url"]).text
+        assert log.index("First draft") < log.index("wc notes.md")
+
     def test_a_reply_goes_to_the_gate_when_it_is_done(self, stage):
         script = stage.start(self.start(stage))
         stage.reply(Ticket.objects.get(), "Shorter, please")

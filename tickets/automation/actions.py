@@ -1,6 +1,5 @@
 """What people do to automations. Whoever saves or resumes one takes over its mandate."""
 
-import secrets
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import visible_channels
 from tickets.automation import firing
 from tickets.automation.launching import check_web, find_workflow
-from tickets.automation.models import Automation
+from tickets.automation.models import Automation, new_salt
 from tickets.automation.schedules import check_schedule, next_due
 from tickets.automation.workflows import channel_to_direct, fill_in
 from tickets.github.models import GitHubEvent, Repository
@@ -42,7 +41,7 @@ def create_automation(actor: Member, channel_id: int, **fields: Any) -> Automati
         if channel.automations.count() >= MAX_A_CHANNEL:
             advice = _("A channel can have %(limit)s automations. Delete one first.")
             raise ValidationError(advice % {"limit": MAX_A_CHANNEL})
-        automation = Automation(channel=channel, secret_salt=secrets.token_hex(16))
+        automation = Automation(channel=channel, secret_salt=new_salt())
         _save(actor, automation, fields)
         audit(actor, "automation_saved", channel_id=channel.id, name=automation.name)
     return automation
@@ -68,7 +67,7 @@ def resume_automation(actor: Member, automation_id: int) -> None:
 
 def replace_secret(actor: Member, automation_id: int) -> None:
     with _directed(actor, automation_id, "automation_rekeyed") as automation:
-        change(automation, owner=actor, secret_salt=secrets.token_hex(16))
+        change(automation, owner=actor, secret_salt=new_salt())
 
 
 def delete_automation(actor: Member, automation_id: int) -> None:

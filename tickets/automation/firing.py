@@ -23,7 +23,7 @@ from channels_app.messages.actions import post_message
 from channels_app.push.actions import notify
 from channels_app.rooms.access import people_in
 from tickets.automation.launching import CARD, Errand, launch, store_trigger
-from tickets.automation.models import Automation, Occurrence
+from tickets.automation.models import Automation, Occurrence, new_salt
 from tickets.automation.schedules import next_due
 from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
@@ -131,6 +131,7 @@ def check_mandate(automation: Automation) -> bool:
     if Rules(channel).may_delegate(owner) and readers.contains(owner) and not channel.archived_at:
         return True
     pause(automation, Automation.Pause.MANDATE)
+    change(automation, secret_salt=new_salt())  # the old secret must not work for its next owner
     named = {"name": automation.name}
     History.objects.create(
         workspace_id=channel.workspace_id, channel=channel, event="automation_lapsed", data=named

@@ -1,3 +1,4 @@
+import secrets
 from datetime import time
 
 from django.core.validators import MaxLengthValidator
@@ -10,6 +11,10 @@ from tickets.github.models import GitHubEvent
 MAX_SCRIPT_CHARS = 50_000
 MAX_REQUEST_CHARS = 20_000
 LAST_DAY = 31
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
 
 
 class Workflow(models.Model):
