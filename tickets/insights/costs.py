@@ -25,6 +25,7 @@ ROLES = {
     ModelCall.Role.EXECUTOR: gettext_lazy("Working agent"),
     ModelCall.Role.SUPERVISOR: gettext_lazy("Supervisor"),
     ModelCall.Role.REVIEWER: gettext_lazy("Reviewer"),
+    ModelCall.Role.SCREENER: gettext_lazy("Screener"),
     ModelCall.Role.SETUP: gettext_lazy("Engine test"),
 }
 

@@ -69,7 +69,7 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
             _keep_changes(ticket, run.opening, closing, changes)
         now = timezone.now()
         if ticket.parent:
-            _spend_parents_time(ticket.parent, now)
+            _spend_parents_time(ticket.parent, run, now)
         change(run, closing=closing, closed_at=now, exit_status=exit.status)
         round = ticket.round
         seconds = round.seconds_run + seconds_at_work(run, now)
@@ -87,13 +87,15 @@ def close_run(known: Run, exit: Exit, fix: str = "") -> None:
     logger.info("ticket=%s run=%s closed: %s", run.ticket_id, run.id, run.ending)
 
 
-def _spend_parents_time(parent: Ticket, now: datetime) -> None:
+def _spend_parents_time(parent: Ticket, run: Run, now: datetime) -> None:
     """Before a child's run is closed. Time in which several children ran counts once."""
     known = Run.objects.filter(ticket__parent=parent).aggregate(
         first_open=Min("created_at", filter=Q(closed_at=None)), last_closed=Max("closed_at")
     )
     since = max(filter(None, known.values()))
-    change(parent.round, seconds_run=parent.round.seconds_run + (now - since).total_seconds())
+    outage = (now - run.created_at).total_seconds() - seconds_at_work(run, now)
+    seconds = max(0, (now - since).total_seconds() - outage)
+    change(parent.round, seconds_run=parent.round.seconds_run + seconds)
 
 
 def _keep_changes(
