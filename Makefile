@@ -3,9 +3,9 @@ PORT ?= 8000
 BIN := .venv/bin
 SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults --ignore tests/compose
 
-.PHONY: run demo install test test-postgresql faults faults-short lint bench messages lock worker-image
+.PHONY: run demo install test test-postgresql test-compose faults faults-short lint bench messages lock worker-image
 
 # Only Linux has bubblewrap.
 ifeq ($(shell uname -s),Linux)
@@ -36,9 +36,13 @@ worker-image:
 test: .venv/installed-dev .venv/installed-libraries
 	$(PYTEST) $(ARGS)
 
+# Apart from the rest: Chromium drops its requests whenever Docker makes a network.
+test-compose: .venv/installed-dev
+	$(BIN)/pytest tests/compose $(ARGS)
+
 # Again on throw-away PostgreSQL and Redis, less what has no database or brings its own.
 test-postgresql: .venv/installed-dev .venv/installed-libraries
-	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers --ignore tests/compose $(ARGS)
+	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers $(ARGS)
 
 faults-short: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/pytest tests/faults $(ARGS)

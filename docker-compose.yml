@@ -75,15 +75,23 @@ services:
     <<: *axit
     command: axit jobs
     stop_grace_period: 30s
+    healthcheck: &sweeping
+      <<: *health
+      # A finished sweep shows that beat, Redis and a job worker all do their part.
+      test: find /data/locks/swept -mmin -1 | grep -q .
 
   beat:
     <<: *axit
     command: axit beat
+    healthcheck: *sweeping
 
   runner:
     <<: *axit
     command: axit runner
     user: root # deploy/axit.sh gives that up at once
+    healthcheck:
+      <<: *health
+      test: find /data/runners -maxdepth 2 -name lock -mmin -1 | grep -q .
     volumes:
       - *data
       - *password

@@ -15,14 +15,18 @@ from axit.cli.starting import require_database, start_django
 
 
 @click.command()
-def doctor() -> None:
+@click.option(
+    "--engine", is_flag=True, help="Instead, try the model on seven short, paid requests."
+)
+def doctor(engine: bool) -> None:
     """Check every part, and say how to mend what is broken."""
     start_django()
     from axit.operations.doctor.checks import examine
+    from axit.operations.doctor.trial import try_engines
 
     colours = {"ok": "green", "note": "yellow", "FAIL": "red"}
     broken = False
-    for part, finding in examine():
+    for part, finding in try_engines() if engine else examine():
         mark = click.style(f"{finding.level:<4}", fg=colours[finding.level])
         click.echo(f"{mark}  {part:<10}  {finding.text}")
         if finding.fix:

@@ -135,3 +135,15 @@ def test_the_doctor_names_a_proxy_that_drops_the_upgrade_header(server, settings
         [finding] = public_url()
         proxy.shutdown()
     assert (finding.level, "Upgrade" in finding.fix) == ("FAIL", True)
+
+
+def test_the_engine_trial_names_what_the_model_can_and_cannot_do(server, model, monkeypatch):
+    monkeypatch.setattr(model, "script", roles(supervisor="It looks fine to me"))
+    done = server.axit("doctor", "--engine")
+    assert re.findall(r"(?m)^FAIL.* did not (.*?)\. It gave", done.stdout) == [
+        "plan in Korean",
+        "answer a question without a plan",
+        "answer in the supervisor's format",
+        "catch unfinished work",
+    ]
+    assert (done.stdout.count(" can "), done.returncode) == (3, 1)

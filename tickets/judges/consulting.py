@@ -14,6 +14,13 @@ from tickets.prompts import as_material, prompt
 TIMEOUT_SECONDS = 180
 
 
+def judges_question(role: ModelCall.Role, language: str, material: object) -> Question:
+    instructions = prompt(role, language=get_language_info(language)["name"], **WORDS[language])
+    return Question(
+        instructions, as_material(material), low_reasoning=True, timeout_seconds=TIMEOUT_SECONDS
+    )
+
+
 def consult(
     role: ModelCall.Role,
     ticket: Ticket,
@@ -22,12 +29,7 @@ def consult(
     still_wanted: Callable[[], bool],
 ) -> Reading:
     """One low-reasoning call, with no tools and no folder. A failed one is not repeated."""
-    question = Question(
-        prompt(role, language=get_language_info(ticket.language)["name"], **WORDS[ticket.language]),
-        as_material(material),
-        low_reasoning=True,
-        timeout_seconds=TIMEOUT_SECONDS,
-    )
+    question = judges_question(role, ticket.language, material)
     try:
         caller = caller_for(ticket, role)
         return read(ask_model(caller, question, still_wanted=still_wanted).text)

@@ -2,6 +2,7 @@
 
 import fcntl
 import logging
+import os
 import threading
 import time
 from urllib.parse import quote
@@ -112,6 +113,7 @@ class Runner:
         problem, fix = (self.problem.detail, self.problem.fix) if self.problem else ("", "")
         with transaction.atomic():
             RunnerHost(self.name, problem, fix, seen_at=Now()).save()
+        os.utime(self._only_one.fileno())  # what a container's health check reads
         if not self.problem:
             self.launcher.reap(keep=set(self._attendants))
 
