@@ -24,6 +24,7 @@ export function takeUploads(uploader, reason) {
       if (xhr.status !== 204) return toast(`${file.name}: ${xhr.status ? reason(xhr) : phrases.unreachable}`);
       const { note } = JSON.parse(xhr.getResponseHeader("HX-Trigger"))["axit:edited"];
       if (replaces) note ? toast(note) : location.reload();
+      else htmx.trigger(document.body, "axit:files");
     });
   }
 

@@ -51,6 +51,7 @@ document.addEventListener(
 
 document.addEventListener("axit:edited", ({ target, detail }) => {
   target.closest("dialog")?.close();
+  htmx.trigger(document.body, "axit:files");
   if (detail.note) toast(detail.note);
 });
 

@@ -107,7 +107,7 @@ def test_nothing_of_a_folder_is_there_for_one_who_may_not_see_it(
     ways = ["view/a.svg", "glance/a.svg", "download/a.svg", "picture/0/a.svg", "zip/"]
     addresses = [
         *(f"{channel}/at/{at}/{way}" for at in ("now", version["version"]) for way in ways),
-        *(f"{channel}/{page}/" for page in ("files", "history", "links")),
+        *(f"{channel}/{page}/" for page in ("files", "folder-history", "links")),
         *(f"{channel}/{deed}-file/?path=b" for deed in ("rename", "delete")),
         *(f"{task}/{page}/" for page in ("changes", "evidence", "undo")),
         *(f"{revision}/", f"{revision}/undo/", diff, f"/results/{ticket.round.id}/share/"),

@@ -95,6 +95,19 @@ def test_a_link_is_stored_as_a_link_and_not_as_what_it_points_to(folder):
     assert (found["d"].blob, found["d/f"].kind) == (None, "deleted")
 
 
+def test_a_known_file_is_followed_into_whatever_it_becomes(folder):
+    shell(folder, "mkdir d; for n in pipe repo link d/closed same-size; do echo 1 > $n; done")()
+    script = """
+        rm pipe repo link; mkfifo pipe; ln -s d link; echo 2 > same-size; echo 22 > d/closed
+        git init -q repo; git -C repo -c user.name=- -c user.email=- commit -qm - --allow-empty
+        chmod 000 d/closed d
+    """
+    assert {path: each.kind for path, each in changes(shell(folder, script)).items()} == {
+        **dict.fromkeys(["pipe", "repo"], "deleted"),
+        **dict.fromkeys(["link", "d/closed", "same-size"], "changed"),
+    }
+
+
 def test_closed_folders_and_names_that_are_not_text_are_kept(folder):
     def act():
         shell(folder, "mkdir private; echo 1 > private/f; chmod 000 private/f private")()

@@ -34,7 +34,8 @@ def withdraw_offers(ticket: Ticket) -> None:
     """As its run closes. The next one finds them in the folder, or is offered them anew."""
     offers = Places(ticket.channel_id).inbox(ticket.id) / UPLOADS
     if offers.exists():
-        ticket.replies.filter(author=None, steers=False, state=Reply.State.QUEUED).delete()
+        notes = ticket.replies.filter(author=None, message=None, steers=False)
+        notes.filter(state=Reply.State.QUEUED).delete()
         remove_folder(offers)
 
 

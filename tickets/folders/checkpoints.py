@@ -10,17 +10,17 @@ from django.conf import settings
 from tickets.folders.models import Change, Checkpoint
 from tickets.folders.names import readable
 from tickets.folders.places import Places
-from tickets.folders.reading import walk
+from tickets.folders.reading import Entry, status_of, walk
 from tickets.folders.store import Store
 
 
 def take_checkpoint(channel_id: int) -> Checkpoint:
     """Return an unsaved checkpoint. Nothing may be writing the folder meanwhile."""
-    folder = Places(channel_id).folder
-    kept: list[bytes] = []
+    folder, store = Places(channel_id).folder, Store(channel_id)
+    kept: set[str] = set()
     left_out: dict[str, str] = {}
-    reopen(folder, folder.stat().st_mode)
-    for entry in walk(folder, on_error=_fail):
+
+    def sort(entry: Entry) -> None:
         status = entry.status
         if entry.is_folder or entry.is_file:
             reopen(folder, status.st_mode, entry.path)
@@ -29,13 +29,21 @@ def take_checkpoint(channel_id: int) -> Checkpoint:
         elif entry.is_file and status.st_size > settings.MAX_UPLOAD_BYTES:
             left_out[readable(entry.path)] = f"{status.st_size} {status.st_mtime_ns}"
         elif entry.is_file or entry.is_link:
-            kept.append(os.fsencode(entry.path))
+            kept.add(entry.path)
         elif not entry.is_folder and entry.name == ".gitattributes":
             # Git opens this name by itself, and would wait for ever on a pipe.
             (folder / entry.path).unlink()
-    return Checkpoint(
-        channel_id=channel_id, tree=Store(channel_id).save_tree(kept), left_out=left_out
-    )
+
+    reopen(folder, folder.stat().st_mode)
+    for entry in walk(folder, on_error=_fail, known=store.known_paths()):
+        sort(entry)
+    # Git is much quicker at telling which of the files that it knows were touched.
+    touched = store.touched_paths()
+    for path in touched:
+        if status := status_of(folder, path):
+            sort(Entry(path, path.rpartition("/")[2], status))
+    tree = store.save_tree(kept, gone=touched - kept)
+    return Checkpoint(channel_id=channel_id, tree=tree, left_out=left_out)
 
 
 def reopen(root: Path, mode: int, path: str = "") -> None:

@@ -7,7 +7,7 @@ swaps entries under it: each step down is opened relative to the last, refusing 
 import os
 import stat
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -58,8 +58,13 @@ def open_file(root: Path, path: str) -> BinaryIO:
     return os.fdopen(descriptor, "rb")
 
 
-def walk(root: Path, on_error: Callable[[OSError], None] = lambda _: None) -> Iterator[Entry]:
-    """Every entry, the shallow ones first. A folder is given out before it is entered."""
+def walk(
+    root: Path, on_error: Callable[[OSError], None] = lambda _: None, known: Container[str] = ()
+) -> Iterator[Entry]:
+    """Every entry but the `known` files, the shallow ones first.
+
+    A folder is given out before it is entered.
+    """
     waiting = deque([""])
     while waiting:
         prefix = waiting.popleft()
@@ -69,6 +74,8 @@ def walk(root: Path, on_error: Callable[[OSError], None] = lambda _: None) -> It
                 os.scandir(folder) as found,
             ):
                 for item in found:
+                    if prefix + item.name in known and item.is_file(follow_symlinks=False):
+                        continue
                     entry = Entry(prefix + item.name, item.name, item.stat(follow_symlinks=False))
                     yield entry
                     if entry.is_folder and not entry.is_passed_over:

@@ -39,12 +39,20 @@ class Store:
     def __init__(self, channel_id: int) -> None:
         self.places = Places(channel_id)
 
-    def save_tree(self, paths: list[bytes]) -> str:
-        """Store exactly these files of the folder. Only one caller at a time for a channel."""
+    def known_paths(self) -> set[str]:
+        """Those of the last checkpoint. This begins the next: only one at a time for a channel."""
         self._prepare()
-        if gone := set(self._git("ls-files", "-z").split(b"\0")[:-1]).difference(paths):
-            self._git("update-index", "--force-remove", "-z", "--stdin", feed=_ended(gone, b"\0"))
-        self._git("update-index", "--add", "--replace", "-z", "--stdin", feed=_ended(paths, b"\0"))
+        return self._paths("ls-files")
+
+    def touched_paths(self) -> set[str]:
+        """The known ones that are no longer as they were. Every folder must be open."""
+        return self._paths("diff-files", "--name-only")
+
+    def save_tree(self, kept: set[str], gone: set[str]) -> str:
+        for paths, how in ((gone, ["--force-remove"]), (kept, ["--add", "--replace"])):
+            if paths:
+                feed = _ended(map(os.fsencode, sorted(paths)), b"\0")
+                self._git("update-index", *how, "-z", "--stdin", feed=feed)
         return self._git("write-tree").decode().strip()
 
     def differences(self, before: str, after: str) -> list[tuple[str, str, str]]:
@@ -111,6 +119,9 @@ class Store:
         with TemporaryDirectory() as scratch:
             where = [f"--git-dir={self.places.checkpoints}", f"--work-tree={target}", *_OPTIONS]
             self._run([*where, "read-tree", "--reset", "-u", tree], index=Path(scratch, "index"))
+
+    def _paths(self, *command: str) -> set[str]:
+        return set(os.fsdecode(self._git(*command, "-z")).split("\0")[:-1])
 
     def _prepare(self) -> None:
         repository = self.places.checkpoints

@@ -17,6 +17,8 @@ def read_text(file: IO[bytes], limit: int = MAX_BYTES) -> Decoded | None:
     data = file.read(limit + 1)
     if b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return None
+    if not data:
+        return Decoded("", "", False)
     if cut := len(data) > limit:  # never in the middle of a letter
         data = data.rpartition(b"\n")[0] or data.rstrip(bytes(range(128, 256)))
     read = UnicodeDammit(data, user_encodings=["utf-8", "cp949", "cp1252"])
