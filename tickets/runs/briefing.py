@@ -34,6 +34,73 @@ def boot_for(run: Run, caller: Caller, token: str) -> Boot:
         web_search=caller.web_search,
         writes=run.epoch is not None,
         instructions=instructions_for(ticket),
+        tools=tool_definitions(ticket),
+        session=talker.session if talker.session_engine == run.engine else None,
+        memory_bytes=settings.RUN_MEMORY_BYTES,
+        heartbeat_seconds=heartbeat_seconds(),
+        give_up_seconds=give_up_seconds(),
+    )
+
+
+def instructions_for(ticket: Ticket) -> str:
+    role = "executor_child" if ticket.parent_id else "executor"
+    return prompt(role, folder=FOLDER, inbox=INBOX, outbox=OUTBOX, toolbox=prompt("toolbox"))
+
+
+def start_for(run: Run) -> Start:
+    ticket = run.ticket
+    if ticket.script:
+        fill_inbox(ticket)
+        job = json.dumps({"script": ticket.script, "input": ticket.request}, ensure_ascii=False)
+        return Start(type="start", prompt=job, resume_prompt=job, follow_ups=[])
+    task = prompt("executor_task", material=as_material(_material(ticket)), request=ticket.request)
+    news = []
+    if run.cause != Round.Cause.FIRST:
+        news.append(prompt(f"executor_{run.cause}", reason=as_material(run.round.reason)))
+    if run.cause == Round.Cause.REPLY and not run.round.report and _is_later_run(run):
+        news.append(prompt("executor_unreported"))
+    if happened := meanwhile(run):
+        news.append(prompt("executor_meanwhile", material=as_material(happened)))
+    # Fixed when the run was made, so that a reconnect can neither skip one nor repeat it.
+    replies = list(unused_replies(ticket).filter(id__lte=run.last_reply_at_start))
+    news += [_words(reply) for reply in replies]
+    # An inherited conversation has heard only of the task that it came from.
+    knows_the_task = bool(ticket.session) and run.cause != Round.Cause.FIRST
+    whole = "\n\n".join([task, *news])
+    return Start(
+        type="start",
+        prompt=whole,
+        resume_prompt="\n\n".join([*_notes_anew(run), *news]) if knows_the_task else whole,
+        follow_ups=[reply.id for reply in replies],
+    )
+
+
+def follow_ups_for(run: Run, after: int) -> list[FollowUp]:
+    if run.ticket.script:
+        return []
+    replies = unused_replies(run.ticket).filter(id__gt=max(after, run.last_reply_at_start))
+    return [
+        FollowUp(type="follow_up", id=reply.id, text=_words(reply))
+        for reply in replies.filter(in_new_run=False)
+    ]
+
+
+def _is_later_run(run: Run) -> bool:
+    return run.round.runs.filter(id__lt=run.id).exists()
+
+
+def _notes_anew(run: Run) -> list[str]:
+    """A conversation lasts for weeks, and people change the channel's notes meanwhile."""
+    notes = {} if _is_later_run(run) else channel_notes(run.ticket)
+    return [prompt("executor_notes", material=as_material(notes))] if notes else []
+
+
+def _material(ticket: Ticket) -> dict[str, Any]:
+    common = {
+        **channel_notes(ticket),
+        "may_change_the_folder": ticket.writes,
+        "the_web_is_open": ticket.rules.web_is_open(ticket.root.web_open),
+        "sent_files": list(fill_inbox(ticket).values()),
     }
     if ticket.parent_id:
         return common | {"result_schema": ticket.schema}
