@@ -18,7 +18,7 @@ def python_with(name: str, *requirements: str) -> str:
     python = str(folder / "bin/python")
     if not folder.exists():
         subprocess.check_call([*uv, "venv", "--python", sys.executable, str(folder)])
-    install = ["pip", "install", "--compile-bytecode", "--python", python]
+    install = ["pip", "install", "--python", python]
     subprocess.check_call([*uv, *install, *requirements])
     return python
 

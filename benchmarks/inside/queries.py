@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.db import connection
@@ -19,12 +20,13 @@ QUERIES = {"search": "?q=report", "suggestions": "?q=report"}
 def of_every_route(ticket: int) -> dict[str, tuple[str, int]]:
     """For each route that answers the owner's GET with 200, an address and its count."""
     logging.disable()
+    warnings.simplefilter("ignore")  # a streamed answer is read here without an event loop
     found = {}
     for route, address in _addresses(Ticket.objects.get(id=ticket)).items():
         browser = _signed_in()
         if browser.get(address).status_code == 200:
             with CaptureQueriesContext(connection) as queries:
-                browser.get(address).getvalue()
+                b"".join(browser.get(address))
             found[route] = (address, len(queries))
     return found
 
