@@ -3,13 +3,13 @@
 import json
 import time
 from collections.abc import Callable
-from importlib import import_module
 
 import click
 
 from benchmarks import (
     browser,
     busy,
+    checkpoint,
     delivery,
     footprint,
     gateway,
@@ -36,7 +36,7 @@ MORE: dict[str, Callable[[Bench], Figures]] = {
     "gateway": gateway.measure,
     "log": log.measure,
     "browser": browser.measure,
-    "checkpoint": lambda _: import_module("benchmarks.checkpoint").measure(),
+    "checkpoint": lambda _: checkpoint.measure(),
     "startup": footprint.startup,
     "idle": footprint.idle,
     "memory": footprint.memory,

@@ -25,7 +25,7 @@ def measure(bench: Bench) -> Figures:
 
 
 def _visit(browser: Browser, place: Workspace) -> Figures:
-    site, session = place.product.server.url, place.browser.cookies["sessionid"]
+    site, session = place.product.server.url, str(place.browser.cookies["sessionid"])
     # The policy would refuse the benchmark's own scripts.
     with browser.new_context(base_url=site, bypass_csp=True) as context:
         context.add_cookies([{"name": "sessionid", "value": session, "url": site}])

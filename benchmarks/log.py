@@ -35,9 +35,9 @@ def measure(bench: Bench) -> Figures:
 
 
 def _print_ms(product: Product, channel: int, lines: int) -> float:
-    """From the model's command until the reviewer is asked, when the whole log is stored."""
+    """From the model's command until the last request, which follows the stored output."""
     product.script(executor=work(Shell(f"seq {lines}")))
     product.owner.say(channel, "Count")
     product.settle()
-    asked, reviewed = calls(product.model, "executor")[1], calls(product.model, "reviewer")[0]
-    return float(reviewed.arrived - asked.arrived) * 1000
+    _, asked, *_, last = calls(product.model, "executor")
+    return float(last.arrived - asked.arrived) * 1000

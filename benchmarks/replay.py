@@ -127,7 +127,7 @@ def _planner(request: ModelRequest) -> Reply:
     if kind == "question":
         time.sleep(seconds)
         return Text("Yes.")
-    reply: Reply = plan(access=kind)
+    reply: Reply = plan(access=kind, criteria=["It is done."])
     return reply
 
 

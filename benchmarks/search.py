@@ -11,7 +11,8 @@ MATCHES = dict.fromkeys(COMMON, 50) | dict.fromkeys(RARE, 5)
 
 
 def measure(bench: Bench) -> Figures:
-    count, figures = bench.size(100_000, 1000), {}
+    count = bench.size(100_000, 1000)
+    figures: Figures = {}
     with bench.product() as small, bench.product() as large:
         for product, size in ((small, count), (large, 10 * count)):
             words = {"common": list(COMMON.values()), "rare": list(RARE.values())}

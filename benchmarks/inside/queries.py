@@ -58,7 +58,7 @@ def _addresses(ticket: Ticket) -> dict[str, str]:
     }
     addresses = {}
     for _view, pattern, *_names in extract_views_from_urlpatterns(get_resolver().url_patterns):
-        route = simplify_regex(pattern).replace("tickets/<pk>", "tickets/<ticket_id>")
+        route = simplify_regex(str(pattern)).replace("tickets/<pk>", "tickets/<ticket_id>")
         route = PARAMETER.sub(r"{\1}", route)
         if set(re.findall(r"{(\w+)}", route)) <= known.keys():
             query = QUERIES.get(route.rstrip("/").rpartition("/")[2], "")

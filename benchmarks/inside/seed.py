@@ -59,7 +59,7 @@ def channels(count: int) -> list[int]:
 def messages(count: int, into: list[int], common: list[str], rare: list[str]) -> None:
     """Dealt out over these empty channels. The rare words are in five messages at any size."""
     texts = [" ".join(rare), *_texts(common)]
-    values = {
+    values: dict[str, Any] = {
         "texts": texts,
         "terms": [" ".join(terms_of_text(fold(each))) for each in texts],
         "channels": into,
