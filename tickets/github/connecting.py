@@ -113,3 +113,13 @@ def _ask_github(repository: Repository) -> None:
     repository.name, repository.private = about["full_name"], about["private"]
     repository.base_branch = about["default_branch"]
     repository.connected_at = parsedate_to_datetime(answer.headers["date"])
+
+
+def refresh(repository: Repository) -> None:
+    """Learn whether it is private now, and which branch is its default."""
+    about = GitHub(repository).get()
+    now = {"private": about["private"], "base_branch": about["default_branch"]}
+    if any(getattr(repository, name) != value for name, value in now.items()):
+        vars(repository).update(now)
+        with channel_locked(repository.channel_id):
+            Repository.objects.filter(id=repository.id).update(**now)
