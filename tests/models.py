@@ -37,6 +37,7 @@ def roles(**scripts):
         "executor": work(),
         "supervisor": "OK: It is working.",
         "reviewer": "DONE",
+        "screener": "CLEAN",
     } | scripts
     return lambda request: _answer(scripts[request.role], request)
 

@@ -10,9 +10,11 @@ class TicketsConfig(AppConfig):
         from tickets.automation.github_events import take_github_event
         from tickets.github.signals import event_stored
         from tickets.insights.audit import record_administration
+        from tickets.intake.github.answering import answer_on_github
         from tickets.intake.triggers import forget_message, take_message
 
         message_posted.connect(take_message)
+        message_posted.connect(answer_on_github)
         message_deleted.connect(forget_message)
         administered.connect(record_administration)
         event_stored.connect(take_github_event)

@@ -9,12 +9,15 @@ from django.db.models.functions import Now
 from channels_app.push import outbox
 from tickets import retention
 from tickets.automation import firing
+from tickets.intake.github.fetching import due_fetches
+from tickets.intake.github.polling import due_repositories
 from tickets.judges import supervisor
 from tickets.lifecycle.jobs import due_tickets
 from tickets.lifecycle.models import Reply, Ticket
 from tickets.lifecycle.moves import JOBS, change, ticket_locked
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import park, reconsider
+from tickets.proposals.gate import due_proposals
 from tickets.runs import expiry
 from tickets.steering.pausing import follow_pause, out_of_step_with_pause
 from tickets.wakeups import wake_job
@@ -37,6 +40,12 @@ def sweep() -> None:
     outbox.wake_due()
     _for_each(firing.due_automations(), firing.keep_schedule)
     _for_each(firing.automations_with_events(), firing.start_waiting)
+    for proposal_id in due_proposals().order_by("id").values_list("id", flat=True):
+        wake_job("propose", proposal_id)
+    for repository_id in due_repositories().values_list("id", flat=True):
+        wake_job("poll_github", repository_id)
+    for fetch_id in due_fetches().values_list("id", flat=True):
+        wake_job("bring_in", fetch_id)
     _for_each(due_tickets().filter(state=State.WAITING), _try_model_again)
     _for_each(Ticket.objects.filter(state__in=OPEN, park_at__lte=Now()), _park)
     for reply in Reply.objects.filter(state=Reply.State.RETURNED).only("id").order_by("id"):

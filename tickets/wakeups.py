@@ -16,7 +16,7 @@ RUNNERS = "runners"
 # A message that waited this long is dropped, since the sweep has sent newer ones.
 JOB_EXPIRES_SECONDS = 10
 
-Job = Literal["plan", "review", "supervise", "readmit", "propose", "poll_github"]
+Job = Literal["plan", "review", "supervise", "readmit", "propose", "poll_github", "bring_in"]
 
 
 def workers_topic(channel_id: int) -> str:

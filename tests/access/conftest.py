@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from io import BytesIO
 
 import pytest
+from django.db.models.functions import Now
 from PIL import Image
 
 from channels_app.accounts import passwords
+from channels_app.accounts.access import agent_of
 from channels_app.accounts.actions import add_member, update_member
 from channels_app.accounts.credentials import issue_token
 from channels_app.accounts.invites import accept_invite, create_invite
@@ -22,6 +24,8 @@ from tickets.automation.actions import create_automation
 from tickets.automation.workflows import create_workflow
 from tickets.edits.actions import upload_file
 from tickets.folders.models import Revision
+from tickets.github.models import Repository
+from tickets.proposals.webhooks import add_webhook
 from tickets.steering.settings import change_channel_policy
 
 # In the channel's name and in all that it holds.
@@ -40,6 +44,19 @@ def picture():
     Image.new("RGB", (4, 4)).save(file, "PNG")
     file.seek(0)
     return file
+
+
+def outside_things(owner, ticket):
+    channel, times = ticket.channel, dict.fromkeys(["connected_at", "due_at", "busy_until"], Now())
+    Repository.objects.create(channel=channel, name=SECRET, private=True, **times)
+    failed = {"type": "create_issue", "payload": {"title": SECRET}, "state": "failed"}
+    fetched = {"repository": SECRET, "kept": [], "replaced_by": ""}
+    agent = agent_of(owner.workspace_id)
+    return {
+        "proposal": ticket.proposals.create(round=ticket.round, **failed).name,
+        "fetch": post_message(agent, channel, SECRET, kind="github_fetch", data=fetched).id,
+        "webhook": add_webhook(owner, channel.id, SECRET, "https://hook.invalid/")[0].id,
+    }
 
 
 @pytest.fixture
@@ -113,4 +130,4 @@ def world(request, push_service, owner, teammate, guest, outsider, talk_channel)
             owner, channel.id, name=SECRET, request=SECRET, starts="webhook"
         ).id,
     }
-    return World(people, ids)
+    return World(people, ids | outside_things(owner, done))

@@ -50,10 +50,13 @@ class Clone:
         return not self.text("rev-list", "--max-count=1", ancestor, f"^{commit}")
 
     def take_blobs(self, blobs: Iterable[str]) -> None:
-        self._copy(blobs, self.places.checkpoints, self.path)
-
-    def give_blobs(self, blobs: Iterable[str]) -> None:
-        self._copy(blobs, self.path, self.places.checkpoints)
+        """Copy these from the channel's checkpoints."""
+        if wanted := "".join(f"{blob}\n" for blob in set(blobs)).encode():
+            source = self.places.checkpoints
+            with TemporaryFile(dir=self.scratch) as pack:
+                self.git("pack-objects", "-q", "--stdout", feed=wanted, output=pack, git_dir=source)
+                pack.seek(0)
+                self.git("index-pack", "--stdin", feed=pack)
 
     def text(self, *arguments: str, feed: bytes = b"") -> str:
         return self.git(*arguments, feed=feed).decode(errors="replace").strip()
@@ -105,13 +108,6 @@ class Clone:
         except GitHubError as error:
             # Git ends with 1 when a push is refused, and with 128 when the transfer fails.
             raise GitHubError(str(error), wait=None if error.status == 1 else 0) from None
-
-    def _copy(self, blobs: Iterable[str], source: Path, target: Path) -> None:
-        if wanted := "".join(f"{blob}\n" for blob in set(blobs)).encode():
-            with TemporaryFile(dir=self.scratch) as pack:
-                self.git("pack-objects", "-q", "--stdout", feed=wanted, output=pack, git_dir=source)
-                pack.seek(0)
-                self.git("index-pack", "--stdin", feed=pack, git_dir=target)
 
 
 @contextmanager

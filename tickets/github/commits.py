@@ -24,10 +24,10 @@ def commit_changes(clone: Clone, parent: str, changes: list[Change], message: st
     clone.take_blobs(
         side.split()[1] for each in changes for side in (each.before, each.after) if side
     )
-    had = _entries(clone, parent)
+    had = entries_of(clone, parent)
     entries, conflicts = dict(had), set()
     for each in changes:
-        merged = _merged(clone, entries.get(each.path, ""), each.before, each.after)
+        merged = merged_entry(clone, entries.get(each.path, ""), each.before, each.after)
         if merged is None:
             conflicts.add(each.path)
         else:
@@ -59,14 +59,15 @@ def write_patch(clone: Clone, commit: str, every_byte: bool = False) -> Path:
     return patch
 
 
-def _entries(clone: Clone, commit: str) -> dict[str, str]:
-    """ "<mode> <blob>" by path, as a Change has them."""
+def entries_of(clone: Clone, commit: str) -> dict[str, str]:
+    """Mode and blob by path, written as a Change has them."""
     listed = clone.git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]
     lines = (os.fsdecode(line).split("\t", 1) for line in listed)
     return {path: " ".join(entry.split()[::2]) for entry, path in lines}
 
 
-def _merged(clone: Clone, present: str, before: str, after: str) -> str | None:
+def merged_entry(clone: Clone, present: str, before: str, after: str) -> str | None:
+    """`present` with the step from `before` to `after`, or None where the two clash."""
     if present in (before, after):
         return after
     if not all(side.startswith("100") for side in (present, before, after)):

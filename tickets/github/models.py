@@ -48,6 +48,17 @@ class Repository(models.Model):
         return login.lower() in self.logins
 
 
+class Fetch(models.Model):
+    """A commit on its way into the folder. Under its claim it becomes an edit."""
+
+    repository = models.OneToOneField(Repository, models.SET_NULL, null=True, related_name="+")
+    commit = models.CharField(max_length=64)
+    claim = models.OneToOneField("tickets.Claim", models.CASCADE, related_name="+")
+    edit = models.OneToOneField("tickets.Edit", models.CASCADE, null=True, related_name="+")
+    kept = models.JSONField(default=list)  # paths where the team's unmerged work is in the way
+    left_out = models.JSONField(default=list)  # paths that a folder cannot hold
+
+
 class GitHubEvent(models.Model):
     """Something that a person did on GitHub, stored once."""
 
@@ -55,6 +66,7 @@ class GitHubEvent(models.Model):
         ISSUE_OPENED = "issue_opened", _("An issue is opened")
         ISSUE_LABELLED = "issue_labelled", _("An issue is labelled")
         PULL_REQUEST_OPENED = "pull_request_opened", _("A pull request is opened")
+        PULL_REQUEST_MERGED = "pull_request_merged", _("A pull request is merged")
         COMMENT = "comment", _("Someone comments")
 
     channel = models.ForeignKey("channels_app.Channel", models.CASCADE, related_name="+")

@@ -16,6 +16,7 @@ from tickets.leases.rules import channel_locked
 from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Reply, Round, Ticket
 from tickets.lifecycle.moves import change, loaded, note
+from tickets.lifecycle.outsiders import may_steer, outside_author
 from tickets.lifecycle.rounds import open_round
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import show_pause
@@ -37,7 +38,7 @@ def take_message(message: Message, addressed: bool, **_signal: Any) -> None:
         not addressed and addressed_by_default(message.channel, message.thread)
     ):
         return
-    _take(message, addressed, Trigger.Source.MESSAGE, message.id)
+    take(message, addressed, Trigger.Source.MESSAGE, message.id)
 
 
 def readmit(reply_id: int) -> None:
@@ -52,7 +53,7 @@ def readmit(reply_id: int) -> None:
             if reply.message:
                 set_label(reply.message, "")
                 source = known.ticket if reply.round_id else None
-                _take(reply.message, True, Trigger.Source.REPLY, reply.id, handed_back_by=source)
+                take(reply.message, True, Trigger.Source.REPLY, reply.id, handed_back_by=source)
 
 
 def forget_message(message: Message, **_signal: Any) -> None:
@@ -84,35 +85,42 @@ def open_ticket(trigger: Trigger, message: Message, **fields: Any) -> Ticket:
     return ticket
 
 
-def _take(
+def take(
     message: Message,
     addressed: bool,
     source: Trigger.Source,
     source_id: int,
     handed_back_by: Ticket | None = None,
-) -> None:
+) -> Ticket | None:
+    """Return the ticket that it opened or reached."""
     rules = Rules(message.channel)
-    admission = admit(message.author, addressed, rules)
+    author = None if outside_author(message) else message.author
+    if author:
+        admission, steers = admit(author, addressed, rules), rules.may_delegate(author)
+    else:  # a stranger gets no reply
+        steers = may_steer(message)
+        admission = Admission.EXPLICIT if steers else Admission.IGNORED
     ticket = _open_ticket_of(message.thread) if addressed and not handed_back_by else None
     if ticket:
         admission = Admission.REPLY
     elif admission == Admission.EXPLICIT and message.thread and thread_is_worn_out(message.thread):
         admission = Admission.PAUSED
     elif admission == Admission.IGNORED:
-        return
+        return None
     trigger = Trigger.objects.create(
         source=source,
         source_id=str(source_id),
         channel_id=message.channel_id,
-        author=message.author,
+        author=author,
         admission=admission,
     )
     if ticket:
-        pass_on(ticket, message, steers=rules.may_delegate(message.author))
+        pass_on(ticket, message, steers)
     elif admission in _NOTICES:
         _tell(message, admission)
     else:
-        open_ticket(trigger, message, inherits=handed_back_by)
+        ticket = open_ticket(trigger, message, inherits=handed_back_by)
+    return ticket
 
 
 def _open_ticket_of(root: Message | None) -> Ticket | None:

@@ -20,6 +20,7 @@ from tickets.lifecycle.result import delivery_of, revisions_of
 from tickets.previews.diffs import CONVERTED, diff_of, words_of
 from tickets.previews.making import preview_of
 from tickets.previews.sources import Source, source_at
+from tickets.proposals.making import proposed_so_far
 from tickets.runs.models import RunEvent
 from tickets.text import storable
 
@@ -74,6 +75,7 @@ def material_for_review(
             "done_in_earlier_rounds": list(map(_file, earlier[:MAX_EARLIER_FILES])),
             "files_handed_in": list(map(_short, round.handed_in)),
             "excerpts": excerpts,
+            "outside_writes_to_be_sent_after_your_review": proposed_so_far(ticket),
             "present_but_not_compared": list(map(_short, ticket.left_out)),
             "last_commands": [_command(line) for line in reversed(commands)],
         },

@@ -12,6 +12,7 @@ from channels_app.messages.actions import post_message, update_card
 from channels_app.messages.models import Message
 from tickets.lifecycle.models import Mandate, Step, Ticket
 from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.outsiders import asker_of, outside_name
 from tickets.lifecycle.states import OPEN, RETRIABLE, State, WaitingFor
 from tickets.text import storable
 
@@ -102,6 +103,8 @@ def _mandate(ticket: Ticket) -> dict[str, str] | None:
     mandate = Mandate.objects.filter(ticket=ticket).select_related("granted_by__user").first()
     if mandate is None:
         return None
+    if login := asker_of(ticket):
+        return {"by": outside_name(login), "basis": mandate.basis}
     return {"by": mandate.granted_by.name if mandate.granted_by else "", "basis": mandate.basis}
 
 

@@ -51,8 +51,8 @@ def ask_to_approve_plan(ticket: Ticket) -> None:
 
 
 def close_decision(decision: Decision, by: Member | None = None, answer: Any = None) -> None:
-    """With nobody answering, it is withdrawn."""
-    state = Decision.State.ANSWERED if by else Decision.State.WITHDRAWN
+    """With no answer, it is withdrawn. Someone outside is named in the answer, as `by`."""
+    state = Decision.State.ANSWERED if answer else Decision.State.WITHDRAWN
     change(decision, state=state, answered_by=by, answer=answer, closed_at=timezone.now())
     if by:
         note(decision.ticket, "decided", actor=by, kind=decision.kind, choice=answer["choice"])
@@ -72,6 +72,8 @@ def _data(decision: Decision) -> dict[str, Any]:
         "payload": decision.payload,
         "state": decision.state,
         "answer": decision.answer,
-        "answered_by": decision.answered_by.name if decision.answered_by else "",
+        "answered_by": decision.answered_by.name
+        if decision.answered_by
+        else (decision.answer or {}).get("by", ""),
         "url": reverse("answer_decision", args=[decision.id]),
     }

@@ -3,6 +3,7 @@ from tickets.decisions.models import Decision
 from tickets.lifecycle.deciding import close_decision, open_decisions
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change
+from tickets.lifecycle.outsiders import outside_author, outside_name
 from tickets.lifecycle.replies import add_reply
 from tickets.lifecycle.waiting import reconsider
 from tickets.text import storable
@@ -13,6 +14,10 @@ def pass_on(ticket: Ticket, message: Message, steers: bool) -> None:
     add_reply(ticket, message, steers)
     if steers:
         for question in open_decisions(ticket).filter(kind=Decision.Kind.QUESTION):
-            close_decision(question, message.author, {"choice": storable(message.text, 500)})
+            answer = {"choice": storable(message.text, 500)}
+            if login := outside_author(message):
+                close_decision(question, None, answer | {"by": outside_name(login)})
+            else:
+                close_decision(question, message.author, answer)
         change(ticket, urgent=True)
         reconsider(ticket)

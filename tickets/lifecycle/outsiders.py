@@ -2,7 +2,8 @@
 
 from channels_app.messages.models import Message
 from channels_app.rooms.models import Channel
-from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.models import Reply, Ticket
+from tickets.lifecycle.states import State
 from tickets.prompts import as_material, prompt
 
 CARD = "github"
@@ -23,6 +24,11 @@ def is_listed(channel: Channel, login: str) -> bool:
     return login.lower() in (lists.first() or ())
 
 
+def may_steer(message: Message) -> bool:
+    """For a card that stands for an outsider's words."""
+    return bool(message.data["steers"]) and is_listed(message.channel, outside_author(message))
+
+
 def asker_of(ticket: Ticket) -> str:
     return "" if ticket.requester_id else outside_author(ticket.message)
 
@@ -38,3 +44,22 @@ def outside_notes(ticket: Ticket) -> dict[str, str]:
     about = {name: ticket.message.data[name] for name in ("author", "title", "description")}
     material = as_material(about | place_of(ticket.message))
     return {"from_outside": prompt("outside_request", material=material)}
+
+
+def outside_words(reply: Reply) -> str:
+    """As the agent hears it."""
+    said = {"from": outside_name(reply.outside_author)}
+    about = said | (place_of(reply.message) if reply.message else {})
+    if reply.steers:
+        return prompt(
+            "executor_from_outside", id=reply.id, material=as_material(about), text=reply.text
+        )
+    return prompt("executor_context", material=as_material(about | {"text": reply.text}))
+
+
+def stays_stopped(ticket: Ticket) -> bool:
+    """Until someone presses Retry. One that its pull request's merge ended can be reopened."""
+    if ticket.state != State.STOPPED:
+        return False
+    merges = ticket.history.filter(event="merged", at__gte=ticket.round.opened_at)
+    return ticket.round.stopped_by_id is not None or not merges.exists()

@@ -8,6 +8,7 @@ from channels_app.messages.actions import set_label
 from channels_app.messages.models import Message
 from tickets.lifecycle.models import Reply, Ticket
 from tickets.lifecycle.moves import change
+from tickets.lifecycle.outsiders import outside_author
 from tickets.lifecycle.states import OPEN
 from tickets.wakeups import wake_job, wake_workers
 
@@ -23,8 +24,10 @@ def is_called_back(ticket: Ticket) -> bool:
 
 
 def add_reply(ticket: Ticket, message: Message, steers: bool) -> None:
+    login = outside_author(message)
+    by = {"outside_author": login} if login else {"author": message.author}
     reply = Reply.objects.create(
-        ticket=ticket, message=message, author=message.author, text=message.text, steers=steers
+        ticket=ticket, message=message, text=message.text, steers=steers, **by
     )
     _show(ticket, [reply])
     wake_workers(ticket.channel_id)

@@ -10,6 +10,7 @@ from tickets.lifecycle.deciding import refresh_decisions
 from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Mandate, Round, Ticket
 from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.outsiders import asker_of, is_listed, stays_stopped
 from tickets.lifecycle.replies import return_to_gate, unused_replies
 from tickets.lifecycle.rounds import end, reopen, stop
 from tickets.lifecycle.states import OPEN, State
@@ -70,7 +71,10 @@ def _overheard(ticket: Ticket, choice: Choice | str) -> None:
 
 def _steer(ticket: Ticket, choice: Attach | Stop, target: Ticket | None) -> str:
     author = ticket.requester
-    if target is None or author is None or not ticket.rules.may_delegate(author):
+    may = (
+        ticket.rules.may_delegate(author) if author else is_listed(ticket.channel, asker_of(ticket))
+    )
+    if target is None or not may:
         return _("I could not tell which task you mean. Reply in that task's own thread.")
     title = {"title": target.title}
     if isinstance(choice, Stop):
@@ -78,20 +82,22 @@ def _steer(ticket: Ticket, choice: Attach | Stop, target: Ticket | None) -> str:
             return _("“%(title)s” has ended already.") % title
         stop(target, author)
         return _("Stopping “%(title)s”.") % title
-    if target.state not in OPEN and not _mandate_holds(target):
+    if target.state not in OPEN and not mandate_holds(target):
         return (
             _("Whoever authorised “%(title)s” may no longer do so. Post this as a new request.")
             % title
         )
     pass_on(target, ticket.message, steers=True)
-    if target.state == State.STOPPED:
+    if stays_stopped(target):
         return _("“%(title)s” was stopped. Press Retry, and it goes on with your message.") % title
     if target.state not in OPEN:
         reopen(target, Round.Cause.REPLY, author)
     return "" if target.thread_id == ticket.thread_id else _("Passed on to “%(title)s”.") % title
 
 
-def _mandate_holds(ticket: Ticket) -> bool:
+def mandate_holds(ticket: Ticket) -> bool:
+    if login := asker_of(ticket):
+        return is_listed(ticket.channel, login)
     granter = ticket.mandate.granted_by
     return granter is None or (
         ticket.rules.may_delegate(granter)

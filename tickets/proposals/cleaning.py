@@ -12,16 +12,25 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     "\U000e0000-\U000e0fff]"
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# What is not a closed comment outside code is kept, as a group.
+_COMMENT = re.compile(r"(`[^`\n]*`|<!--(?:(?!-->).)*+\Z)|<!--.*?-->", re.DOTALL)
 # An escape, a short code span that ends on its own line, or backticks that open none.
 _CODE = re.compile(r"(\\.)|(?<!`)((`+)(?!`).{1,500}?(?<!`)\3(?!`))|(`+)")
 _ADDRESS = r"https?://[^\s<>()\[\]`\\]+"
 _ACTIVE = re.compile(
     rf"(?P<link>(?:\]\()?{_ADDRESS})|\]\(|\]:|://|(?<=www)\.|<(?=[a-z/!?])|&(?=#?\w+;)"
-    r"|(?<![a-z0-9])@(?=\S)",
+    r"|(?<![a-z0-9])@(?=\S)|(?<![a-z0-9])//(?=[\w-]{1,63}\.\w)",
     re.IGNORECASE,
 )
-_INERT = {"](": "] (", "]:": "]\\:", "://": "[:]//", ".": "[.]", "<": "&lt;", "&": "&amp;"}
+_INERT = {
+    "](": "] (",
+    "]:": "]\\:",
+    "://": "[://]",
+    ".": "[.]",
+    "//": "[//]",
+    "<": "&lt;",
+    "&": "&amp;",
+}
 
 
 def clean_line(text: str) -> str:
@@ -59,11 +68,11 @@ def _without_comments(text: str) -> str:
     code, kept, prose = _fenced(lines), list[str](), list[str]()
     for number, line in enumerate(lines):
         if number in code:
-            kept += [_COMMENT.sub("", "\n".join(prose)), line] if prose else [line]
+            kept += [_COMMENT.sub(r"\1", "\n".join(prose)), line] if prose else [line]
             prose = []
         else:
             prose.append(line)
-    return "\n".join([*kept, _COMMENT.sub("", "\n".join(prose))])
+    return "\n".join([*kept, _COMMENT.sub(r"\1", "\n".join(prose))])
 
 
 def _clean_prose(line: str, hosts: Collection[str]) -> str:
@@ -86,7 +95,7 @@ def _defuse(text: str, hosts: Collection[str]) -> str:
         if _is_allowed(found[0].removeprefix("]("), hosts):
             return found[0]
         head, _, rest = found[0].partition("://")
-        return f"{head.replace('](', '] (')}[:]//{_defuse(rest.replace('://', '[:]//'), ())}"
+        return f"{head.replace('](', '] (')}[://]{_defuse(rest.replace('://', '[://]'), ())}"
 
     return _ACTIVE.sub(inert, text).replace("![", "! [").replace("~~~", "~\\~~")
 

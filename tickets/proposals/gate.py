@@ -96,6 +96,9 @@ class _Passage:
             show_round(proposal.round)
             if proposal.state != State.PROPOSED or _is_held_back(proposal):
                 self.row.update(due_at=None)
+                if not proposal.own:  # the result may have been waiting for this one
+                    held = proposal.round.proposals.filter(state=State.PROPOSED, due_at=None)
+                    held.exclude(own="").update(due_at=Now())
                 return
         policy, needed = self._checked(), prerequisites(proposal)
         if not policy.staged and any(each.state == State.STAGED for each in needed):
@@ -117,9 +120,8 @@ class _Passage:
         if proposal.sent_at and proposal.type == Type.CALL_WEBHOOK:
             raise NotSent(Reason.UNCERTAIN)
         # Before any check: what has happened is recorded, even if it is no longer allowed.
-        if proposal.sent_at and github and github.repository.url == proposal.target:
-            if made := github_writes.find(github, proposal):
-                return self._record(made)
+        if github and (made := github_writes.find(github, proposal)):
+            return self._record(made)
         policy = self._checked()
         with self._finishing() as proposal:
             if proposal.decision and not _is_as_approved(proposal):

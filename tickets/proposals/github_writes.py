@@ -19,8 +19,9 @@ CLOCK_MARGIN = timedelta(days=1)
 
 def find(github: GitHub, proposal: Proposal) -> Json | None:
     """What an earlier attempt made, if it got that far."""
-    assert proposal.sent_at and proposal.outgoing
     outgoing, repository = proposal.outgoing, github.repository
+    if not outgoing or not proposal.sent_at or repository.url != proposal.target:
+        return None
     since = f"{proposal.sent_at - CLOCK_MARGIN:%Y-%m-%dT%H:%M:%SZ}"
     match proposal.type:
         case Type.CREATE_ISSUE:

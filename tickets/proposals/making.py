@@ -99,6 +99,7 @@ def allowance(ticket: Ticket) -> dict[str, Any]:
     }
     opened = open_pull_requests(ticket.channel_id)
     told = {
+        "github_repository": repository and repository.name,
         "caps": {name: rule["cap"] for name, rule in rules.items() if rule["mode"] != Mode.OFF},
         "allowed_labels": comma_separated(policy.allowed_labels),
         "webhooks": webhooks,

@@ -93,7 +93,8 @@ class WritePolicy(models.Model):
     channel = models.OneToOneField(
         "channels_app.Channel", models.CASCADE, primary_key=True, related_name="+"
     )
-    rules = models.JSONField(default=dict)  # by type, where they differ from the defaults
+    # By type, where they differ from the defaults.
+    rules = models.JSONField(_("Kind of write"), default=dict)
     staged = models.BooleanField(_("Preview only: show what would be sent"), default=False)
     public_without_asking = models.BooleanField(
         _("Write to a public repository without asking"), default=False

@@ -17,7 +17,7 @@ from tickets.lifecycle.deciding import close_decision, put_decision
 from tickets.lifecycle.models import Round
 from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.people import deciders
-from tickets.proposals.models import UNSETTLED, Proposal, Type
+from tickets.proposals.models import Proposal, Type
 from tickets.proposals.reasons import Reason
 from tickets.text import storable
 
@@ -81,24 +81,19 @@ def ask_a_person(proposal: Proposal, reasons: list[tuple[str, str]]) -> None:
 
 def show_round(round: Round) -> Message | None:
     """One card lists a round's writes. The server's own are listed only if they went wrong."""
-    made = round.proposals.select_related("child").order_by("id")
-    listed = [
-        each
-        for each in made
-        if (each.state in (*_TROUBLE, State.STAGED) if each.own else round.ended_at)
-    ]
     ticket, key = round.ticket, f"proposals-{round.id}"
-    cards = Message.objects.filter(thread=ticket.thread_id, kind="proposals", client_id=key)
-    card = cards.first()
-    if not listed and not card:
+    card = Message.objects.filter(thread=ticket.thread_id, kind="proposals", client_id=key).first()
+    shown = {row["id"] for row in card.data["rows"]} if card else set()
+    made = round.proposals.select_related("child").order_by("id")
+    shown |= {each.name for each in made if each.state in (*_TROUBLE, State.STAGED)}
+    listed = [each for each in made if (each.name in shown if each.own else round.ended_at)]
+    if not listed:
         return None
     standing = [each for each in listed if each.state != State.REFUSED]
     data = {
         "rows": [_row(each) for each in standing],
         "refused": [_row(each) for each in listed if each.state == State.REFUSED],
-        "sent": sum(each.state == State.APPLIED for each in standing),
-        "busy": any(each.state in UNSETTLED for each in standing),
-        "trouble": any(each.state in _TROUBLE for each in standing),
+        "leading": min(map(_row, listed), key=_urgency),
     }
     with translation.override(ticket.language):
         lines = [f"{_label(each)} · {State(each.state).label} {each.url}" for each in listed[:20]]
@@ -130,8 +125,16 @@ def _row(proposal: Proposal) -> dict[str, Any]:
     }
 
 
+def _urgency(row: dict[str, Any]) -> int:
+    """The thread's summary has room for one row."""
+    first = (State.WAITING, *_TROUBLE, State.APPROVED, State.PROPOSED, State.APPLIED, State.STAGED)
+    return first.index(row["state"]) if row["state"] in first else len(first)
+
+
 def _label(proposal: Proposal) -> str:
-    return str(Type(proposal.type).label if proposal.type in Type.values else _("Unknown kind of write"))
+    return str(
+        Type(proposal.type).label if proposal.type in Type.values else _("Unknown kind of write")
+    )
 
 
 def _subject(proposal: Proposal) -> str:

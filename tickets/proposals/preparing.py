@@ -1,5 +1,6 @@
 """From what an agent asked for to exactly what is sent. It reads outside, and writes nothing."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -54,7 +55,8 @@ def prepare(
         outgoing["to"] = f"#{Channel.objects.get(id=asked['channel']).name}"
     elif proposal.type == Type.CALL_WEBHOOK:
         host = Webhook.objects.get(channel=channel_id, name=asked["name"]).host
-        outgoing |= {"to": f"{asked['name']} ({host})", "data": asked["data"]}
+        outgoing["to"] = f"{asked['name']} ({host})"
+        outgoing["json"] = json.dumps(asked["data"], ensure_ascii=False, indent=1)
     elif repository:
         outgoing["to"] = repository.name
         _for_github(proposal, repository, needed, prepared)
@@ -69,9 +71,17 @@ def _body(proposal: Proposal, text: str, needed: list[Proposal], hosts: list[str
     text = re.sub(r"so_[0-9a-f]{16}", lambda name: addresses.get(name[0], name[0]), text)
     parts = [f"> {_('AXIT, an automated agent, wrote this.')}"]
     if proposal.own == Proposal.Own.RESULT:
-        made = proposal.round.proposals.filter(own="", state=Proposal.State.APPLIED, target=proposal.target)
-        parts += [f"- {url}" for url in made.order_by("id").values_list("url", flat=True)]
+        parts += _writes_of_the_round(proposal)
     return storable("\n\n".join([*parts, clean_markdown(text, hosts)]), MAX_BODY_CHARS)
+
+
+def _writes_of_the_round(result: Proposal) -> list[str]:
+    """The agent wrote its report before any was sent, so the server says what became of them."""
+    made = result.round.proposals.filter(own="", target=result.target).order_by("id")
+    return [
+        f"**{Type(each.type).label}**: {each.url or Proposal.State(each.state).label}"
+        for each in made
+    ]
 
 
 def _for_github(

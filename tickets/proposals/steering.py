@@ -34,9 +34,9 @@ def visible_proposals(member: Member) -> QuerySet[Proposal]:
 def decide_proposal(decision: Decision, actor: Member, choice: str) -> None:
     """Inside `channel_locked`, for someone who may answer the decision."""
     proposal = Proposal.objects.get(decision=decision)
-    if choice == "approve" and proposal.type == Type.POST_MESSAGE:
-        if not visible_channels(actor).filter(id=proposal.payload["channel"]).exists():
-            raise PermissionDenied(_("Only someone who is in that channel can approve this."))
+    posts = choice == "approve" and proposal.type == Type.POST_MESSAGE
+    if posts and not visible_channels(actor).filter(id=proposal.payload["channel"]).exists():
+        raise PermissionDenied(_("Only someone who is in that channel can approve this."))
     close_decision(decision, actor, {"choice": choice})
     proposal.decision = decision
     if choice == "reject":

@@ -2,7 +2,6 @@
 
 import base64
 import hmac
-import json
 import secrets
 import time
 from urllib.parse import urlsplit
@@ -60,7 +59,8 @@ def remove_webhook(actor: Member, channel_id: int, webhook_id: int) -> None:
 
 def call_webhook(webhook: Webhook, proposal: Proposal) -> None:
     """Its answer's body is never read, so nothing behind the address can reach the agent."""
-    body = json.dumps(proposal.payload["data"], ensure_ascii=False).encode()
+    assert proposal.outgoing
+    body = proposal.outgoing["json"].encode()
     key = base64.b64decode(decrypt(webhook.encrypted_secret).removeprefix("whsec_"))
     now = str(int(time.time()))
     signature = hmac.digest(key, f"{proposal.name}.{now}.".encode() + body, "sha256")

@@ -95,7 +95,7 @@ def _go_on_after(ticket: Ticket, run: Run) -> None:
             ask_to_approve_plan(ticket)
         return wait_for_turn(ticket)
     # A report is kept when a person's reply merely came too late for it.
-    late = ticket.replies.filter(state="queued", author=None).exists()
+    late = ticket.replies.filter(state="queued", outside_author="", author=None).exists()
     if run.ending == "success" and not round.blocked and not late:
         _add_to_report(round, run.ending_text)
     go_on(ticket)

@@ -9,8 +9,10 @@ from tickets.clock import give_up_seconds, heartbeat_seconds
 from tickets.gateway.ledger import Caller
 from tickets.lifecycle.context import MAX_MESSAGE_CHARS, MAX_MESSAGES, channel_notes, thread_so_far
 from tickets.lifecycle.models import Reply, Round, Ticket
+from tickets.lifecycle.outsiders import outside_words
 from tickets.lifecycle.replies import unused_replies
 from tickets.prompts import as_material, prompt
+from tickets.proposals.making import allowance
 from tickets.runs.inbox import fill_inbox
 from tickets.runs.meanwhile import meanwhile
 from tickets.runs.models import Run
@@ -100,6 +102,7 @@ def _material(ticket: Ticket) -> dict[str, Any]:
         **channel_notes(ticket),
         "may_change_the_folder": ticket.writes,
         "the_web_is_open": ticket.rules.web_is_open(ticket.root.web_open),
+        "outside_writes": allowance(ticket),
         "sent_files": list(fill_inbox(ticket).values()),
     }
     if ticket.parent_id:
@@ -124,6 +127,8 @@ def _heard_earlier(ticket: Ticket) -> list[str]:
 
 
 def _words(reply: Reply) -> str:
+    if reply.outside_author:
+        return outside_words(reply)
     if reply.author is None:
         return reply.text
     attached = reply.message.attachments.all() if reply.message else ()

@@ -39,7 +39,9 @@ class Numbered(msgspec.Struct):
     event: dict[str, Any]
 
 
-def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
+def record_event(
+    ticket: Ticket, run: Run, numbered: Numbered, found: Answer | None = None
+) -> Answer | None:
     """Inside `ticket_locked`. A repeat stores nothing and gets the same answer."""
     seq = numbered.seq
     if seq <= run.last_seq:
@@ -64,7 +66,7 @@ def record_event(ticket: Ticket, run: Run, numbered: Numbered) -> Answer | None:
         change(run, activity="")
         _log(ticket, line)
     elif event["kind"] == "call":
-        answer = call_tool(ticket, run, event["tool"], event["arguments"])
+        answer = call_tool(ticket, run, event["tool"], event["arguments"], found)
         line = RunEvent(run=run, seq=seq, kind="call", tool=event["tool"], text=answer["text"])
         line.command = json.dumps(event["arguments"], ensure_ascii=False)
         line.failed = not answer["ok"]

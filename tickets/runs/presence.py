@@ -17,6 +17,7 @@ from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.briefing import follow_ups_for, start_for
 from tickets.runs.events import Numbered, record_event
 from tickets.runs.models import Run
+from tickets.runs.tools.table import look_up, needs_look_up
 from workers.protocol import Answer, FollowUp, Start
 
 
@@ -68,8 +69,12 @@ def renew(run: Run) -> str:
 
 
 def report(run: Run, numbered: Numbered) -> Answer | None:
+    found = None
+    if needs_look_up(run.ticket, numbered.event):
+        unanswered = Run.objects.live().filter(id=run.id, last_seq__lt=numbered.seq)
+        found = look_up(run.ticket, numbered.event) if unanswered.exists() else None
     with _while_live(run) as (ticket, run):
-        return record_event(ticket, run, numbered)
+        return record_event(ticket, run, numbered, found)
 
 
 def news(run: Run, after: int) -> list[FollowUp]:

@@ -15,14 +15,16 @@ from tickets.clock import heartbeat_seconds
 from tickets.runs import presence
 from tickets.runs.events import Numbered
 from tickets.runs.models import Run
+from tickets.runs.tools.table import needs_look_up
 from tickets.text import storable
-from tickets.threads import in_database_thread
+from tickets.threads import in_database_thread, in_network_thread
 from tickets.wakeups import workers_topic
 from workers import protocol
 
 logger = logging.getLogger(__name__)
 
 MAX_ACTIVITY_CHARS = 200
+MAX_WAITING_REPORTS = 64
 _TRY_AGAIN = 4013  # the worker redials after any close but REVOKED
 
 
@@ -53,6 +55,8 @@ class _Connection:
         self.receive = receive
         self.send = send
         self.woken = asyncio.Event()
+        # Stored in order, apart from heartbeats, which a slow call must not hold up.
+        self.reports: asyncio.Queue[dict[str, Any]] = asyncio.Queue(MAX_WAITING_REPORTS)
 
     async def serve(self) -> None:
         loop = asyncio.get_running_loop()
@@ -63,7 +67,7 @@ class _Connection:
         unsubscribe = bus.subscribe(workers_topic(self.run.channel_id), wake)
         try:
             await self._greet()
-            tasks = [loop.create_task(self._listen()), loop.create_task(self._watch())]
+            tasks = [loop.create_task(each()) for each in (self._listen, self._store, self._watch)]
             try:
                 ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -107,6 +111,12 @@ class _Connection:
                     # Shown again, for pages that were opened since it began.
                     self._show(await in_database_thread(presence.renew, self.run))
                     await self._say(protocol.Renewed(type="renewed"))
+                case {"type": "activity" | "event"}:
+                    await self.reports.put(frame)
+
+    async def _store(self) -> None:
+        while True:
+            match frame := await self.reports.get():
                 case {"type": "activity", "tool": str(tool), "text": str(text)}:
                     await in_database_thread(self._note_activity, text or tool)
                 case {"type": "event"}:
@@ -115,7 +125,9 @@ class _Connection:
 
     async def _acknowledge(self, numbered: Numbered) -> None:
         ack = protocol.Ack(type="ack", seq=numbered.seq)
-        if answer := await in_database_thread(presence.report, self.run, numbered):
+        waits = needs_look_up(self.run.ticket, numbered.event)
+        in_thread = in_network_thread if waits else in_database_thread
+        if answer := await in_thread(presence.report, self.run, numbered):
             ack["answer"] = answer
         await self._say(ack)
 

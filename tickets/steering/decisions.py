@@ -23,6 +23,7 @@ from tickets.planning.accepting import write_steps
 from tickets.planning.plan import MalformedPlan, checked_plan
 from tickets.policy.rules import Rules
 from tickets.prompts import as_material, prompt
+from tickets.proposals.steering import decide_proposal
 from tickets.text import storable
 
 MAX_ANSWER_CHARS = 10_000
@@ -109,8 +110,14 @@ def _answer_web(ticket: Ticket, decision: Decision, actor: Member, answer: Answe
     tell_agent(ticket, prompt("executor_web_opened"), in_new_run=True)
 
 
+def _answer_proposal(ticket: Ticket, decision: Decision, actor: Member, answer: Answer) -> None:
+    require_choice(answer, "approve", "reject")
+    decide_proposal(decision, actor, answer.choice)
+
+
 _EFFECTS: dict[str, Callable[[Ticket, Decision, Member, Answer], None]] = {
     Decision.Kind.QUESTION: _answer_question,
     Decision.Kind.PLAN: _answer_plan,
     Decision.Kind.WEB: _answer_web,
+    Decision.Kind.PROPOSAL: _answer_proposal,
 }

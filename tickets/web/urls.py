@@ -8,6 +8,7 @@ from tickets.web.api import insights as insights_api
 from tickets.web.api import steering, tickets
 from tickets.web.automation import urls as automation
 from tickets.web.files import urls as files
+from tickets.web.outside import urls as outside
 
 _channel = "channels/<int:channel_id>/"
 _BUTTONS = {
@@ -22,6 +23,7 @@ pages = [
     *automation.pages,
     path("agent/insights/", insights.insights, name="insights"),
     path("agent/audit/", insights.audit_page, name="audit_log"),
+    *outside.pages,
     *(
         path(route, buttons.press, {"action": action}, name=name)
         for name, (route, action) in _BUTTONS.items()
@@ -54,4 +56,5 @@ rest = [
     path("agent/", steering.AgentSettings.as_view()),
     path(f"{_channel}agent/", steering.ChannelAgent.as_view()),
     *files.rest,
+    *outside.rest,
 ]

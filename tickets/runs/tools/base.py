@@ -4,6 +4,7 @@ from typing import Any
 
 from tickets.lifecycle.models import Ticket
 from tickets.runs.models import Run
+from workers.protocol import Answer
 
 
 class Refused(Exception):
@@ -14,4 +15,6 @@ class Refused(Exception):
 class ServerTool:
     description: str
     arguments: type  # a msgspec.Struct
-    carry_out: Callable[[Ticket, Run, Any], str]  # inside `ticket_locked`
+    carry_out: Callable[[Ticket, Run, Any], str | Answer]  # inside `ticket_locked`
+    # Before that and outside the lock, for a tool that needs the network. It gives the answer.
+    look_up: Callable[[Ticket, Any], str] | None = None

@@ -7,17 +7,17 @@ from django.db import transaction
 
 from tickets.lifecycle.models import Ticket
 from tickets.runs.models import Run
-from tickets.runs.tools import asking, children, progress
+from tickets.runs.tools import asking, children, outside, progress
 from tickets.runs.tools.base import Refused, ServerTool
 from workers.protocol import Answer, Tool
 
 
 def tools_of(ticket: Ticket) -> dict[str, ServerTool]:
     if ticket.script:
-        return children.FOR_WORKFLOWS
+        return children.FOR_WORKFLOWS | outside.FOR_WORKFLOWS
     if ticket.parent_id:
-        return {}
-    return progress.TOOLS | asking.TOOLS | children.FAN_OUT
+        return outside.TOOLS
+    return progress.TOOLS | asking.TOOLS | children.FAN_OUT | outside.TOOLS
 
 
 def tool_definitions(ticket: Ticket) -> list[Tool]:
@@ -27,10 +27,30 @@ def tool_definitions(ticket: Ticket) -> list[Tool]:
     ]
 
 
-def call_tool(ticket: Ticket, run: Run, name: str, arguments: dict[str, Any]) -> Answer:
+def needs_look_up(ticket: Ticket, event: dict[str, Any]) -> bool:
+    tool = tools_of(ticket).get(str(event.get("tool")))
+    return event.get("kind") == "call" and tool is not None and tool.look_up is not None
+
+
+def look_up(ticket: Ticket, event: dict[str, Any]) -> Answer:
+    """The part of a call that waits for the network. Never inside `ticket_locked`."""
+    tool = tools_of(ticket)[event["tool"]]
+    assert tool.look_up
+    try:
+        arguments = msgspec.convert(event.get("arguments"), tool.arguments, strict=False)
+        return Answer(ok=True, text=tool.look_up(ticket, arguments))
+    except (Refused, msgspec.ValidationError) as error:
+        return Answer(ok=False, text=str(error))
+
+
+def call_tool(
+    ticket: Ticket, run: Run, name: str, arguments: dict[str, Any], found: Answer | None
+) -> Answer:
     tool = tools_of(ticket).get(name)
     if tool is None:
         return Answer(ok=False, text="This run has no such tool.")
+    if tool.look_up and not (found and found["ok"]):
+        return found or Answer(ok=False, text="The run ended before this was answered.")
     try:
         with transaction.atomic():  # a refused call leaves nothing behind
             text = tool.carry_out(
@@ -38,7 +58,7 @@ def call_tool(ticket: Ticket, run: Run, name: str, arguments: dict[str, Any]) ->
             )
     except (Refused, msgspec.ValidationError) as error:
         return Answer(ok=False, text=str(error))
-    return Answer(ok=True, text=text)
+    return found or (Answer(ok=True, text=text) if isinstance(text, str) else text)
 
 
 def _schema(arguments: type) -> dict[str, Any]:

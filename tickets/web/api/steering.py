@@ -35,7 +35,7 @@ class DecisionFilter(serializers.Serializer[None]):
 
 class AnswerSerializer(serializers.Serializer[Answer]):
     choice = serializers.CharField(
-        help_text="A question takes any text. A plan: approve or reject. "
+        help_text="A question takes any text. A plan or a proposal: approve or reject. "
         "The web: task, channel or refuse."
     )
     steps = serializers.ListField(child=serializers.CharField(), required=False)
