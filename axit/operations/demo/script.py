@@ -5,13 +5,13 @@ import json
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from axit.operations.demo import budget, tasks, teamwork
+from axit.operations.demo import announcing, budget, tasks, teamwork
 from axit.operations.demo.automations import answer_as_child
 from axit.operations.demo.tasks import Task
 from tickets.judges.rules import WORDS
 from workers.scripted.script import Call, ModelRequest, Reply, Script, Shell, Text, in_order
 
-TASKS = (*tasks.OPENING, *teamwork.TASKS, budget.TASK)
+TASKS = (*tasks.OPENING, *teamwork.TASKS, budget.TASK, announcing.ANNOUNCEMENT)
 
 
 def demo_script(language: str) -> Script:
@@ -38,6 +38,8 @@ def _reply(request: ModelRequest, words: dict[str, str]) -> Reply:
         return Text(f"{words['ok']}: {line}")
     if request.role == "reviewer":
         return Text(_verdict(first, words))
+    if request.role == "screener":
+        return Text("CLEAN")
     if "result_schema" in first:  # one of a fan-out's or a workflow's agents
         return in_order(Shell("sleep 4; ls"), Text(answer_as_child(first)))(request)
     task = _task_for(first.partition("The request:\n")[2].partition("\n")[0])
