@@ -16,9 +16,9 @@ _INVISIBLE = re.compile(
 _COMMENT = re.compile(r"(`[^`\n]*`|<!--(?:(?!-->).)*+\Z)|<!--.*?-->", re.DOTALL)
 # An escape, a short code span that ends on its own line, or backticks that open none.
 _CODE = re.compile(r"(\\.)|(?<!`)((`+)(?!`).{1,500}?(?<!`)\3(?!`))|(`+)")
-_ADDRESS = r"https?://[^\s<>()\[\]`\\]+"
+_ADDRESS = r"https?://[^\s<>)\]]+"
 _ACTIVE = re.compile(
-    rf"(?P<link>(?:\]\()?{_ADDRESS})|\]\(|\]:|://|(?<=www)\.|<(?=[a-z/!?])|&(?=#?\w+;)"
+    rf"(?P<link>(?:\]\()?{_ADDRESS})|\]\(|\]:|(?<!\[)://|(?<=\[)://(?!\])|(?<=www)\.|<(?=[a-z/!?])|&(?=#?\w+;)"
     r"|(?<![a-z0-9])@(?=\S)|(?<![a-z0-9])//(?=[\w-]{1,63}\.\w)",
     re.IGNORECASE,
 )
@@ -101,7 +101,10 @@ def _defuse(text: str, hosts: Collection[str]) -> str:
 
 
 def _is_allowed(address: str, hosts: Collection[str]) -> bool:
-    if not re.fullmatch(r"(?i)https?://[a-z0-9.-]+(:\d+)?([/?#][^@]*)?", address):
+    """And so plain that no reader can take it for another address, or find a second one in it."""
+    address = address.rstrip(".,:;!?*_")
+    plain = r"(?i)https?://[a-z0-9.-]+(:\d+)?([/?#](?!.*(//|www\.|&#?\w+;))[^@(\[`\\]*)?"
+    if not re.fullmatch(plain, address):
         return False
     name = f".{urlsplit(address).hostname}"
     return any(name.endswith(f".{host.lower()}") for host in hosts)
