@@ -44,7 +44,7 @@ def fanout1000(bench: Bench) -> Figures:
     people = bench.size(1000, 40)
     with _axit(bench, people) as ours, textbook(bench, people) as channels:
         chats: dict[str, Chat] = {"axit": ours, "channels": channels}
-        return _compare("fanout1000", chats, people, bench.size(40, 8), bench.size(2, 1))
+        return _compare("fanout1000", chats, people, bench.size(40, 8), turns=1)
 
 
 @contextmanager
