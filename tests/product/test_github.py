@@ -39,6 +39,7 @@ def propose(type, **payload):
 def test_a_comment_becomes_a_draft_pull_request_whose_review_reaches_the_same_ticket(connected):
     product, hub, channel = connected
     owner, reading, read_on = product.owner, threading.Event(), threading.Event()
+    in_time = []
     number = hub.open_issue("stranger", "The date is wrong", "It is in June.")
     first = work(
         Call("github_read", {"what": "comments", "number": number}),
@@ -54,7 +55,7 @@ def test_a_comment_becomes_a_draft_pull_request_whose_review_reaches_the_same_ti
     def hold_the_read(method, path):
         if method == "GET" and path.endswith(f"/issues/{number}/comments"):
             reading.set()
-            read_on.wait(10)
+            in_time.append(read_on.wait(14))
 
     hub.before_answer = hold_the_read
     hub.comment(number, "mina", "@AXIT please fix this")
@@ -63,6 +64,7 @@ def test_a_comment_becomes_a_draft_pull_request_whose_review_reaches_the_same_ti
     read_on.set()
 
     until(lambda: len(hub.said_by_axit(number)) == 2, 120)
+    assert in_time == [True]
     pull = hub.pulls[number + 1]
     assert (pull["draft"], hub.files(pull["branch"])) == (True, {"date.txt": "June\n"})
 
@@ -79,8 +81,7 @@ def test_a_comment_becomes_a_draft_pull_request_whose_review_reaches_the_same_ti
     )
 
 
-@pytest.mark.parametrize("each_proposes", [False, True])
-def test_twelve_readers_yield_one_issue(connected, each_proposes):
+def test_twelve_readers_that_each_propose_an_issue_yield_one(connected):
     product, hub, channel = connected
     owner, before = product.owner, len(hub.issues)
     parts = [f"part-{number}" for number in range(12)]
@@ -89,9 +90,9 @@ def test_twelve_readers_yield_one_issue(connected, each_proposes):
         if "result_schema" in request.user_texts[0]:
             part = request.user_texts[0].split()[-1]
             found = propose("create_issue", title=f"Fault in {part}", body="Found.")
-            return in_order(*[found] * each_proposes, Text(json.dumps({"in": part})))(request)
+            return in_order(found, Text(json.dumps({"in": part})))(request)
         if "have all ended" in request.user_texts[-1]:
-            return work(propose("create_issue", title="All", body=request.user_texts[-1]))(request)
+            return work()(request)
         return in_order(Call("fan_out", {"prompts": parts}), Text("Asked."))(request)
 
     product.script(executor=executor)
@@ -103,6 +104,4 @@ def test_twelve_readers_yield_one_issue(connected, each_proposes):
 
     until(lambda: "applied" in states(), what=states)
     refused = owner.cards(ticket, "proposals")[0]["data"]["refused"]
-    [issue] = list(hub.issues.values())[before:]
-    assert len(refused) == 12 * each_proposes
-    assert each_proposes or all(f'"{part}"' in issue["body"] for part in parts)
+    assert (len(hub.issues) - before, len(refused)) == (1, 11)

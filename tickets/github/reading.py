@@ -12,6 +12,7 @@ _PASSING = ("success", "neutral", "skipped")
 
 What = Literal["issues", "pull_requests", "issue", "comments", "review_comments", "files", "checks"]
 
+WITHOUT_NUMBER = ("issues", "pull_requests")
 _LISTS = {
     "issues": "issues",
     "pull_requests": "pulls",
@@ -27,7 +28,7 @@ def read(github: GitHub, what: What, number: int, state: str, page: int) -> Any:
         return _brief(github.get(f"issues/{number}"), 40_000)
     if what == "checks":
         return checks_of(github, github.get(f"pulls/{number}")["head"]["sha"])
-    of_all = what in ("issues", "pull_requests")
+    of_all = what in WITHOUT_NUMBER
     query = {"state": state} if of_all else {}
     found = github.get(_LISTS[what].format(number), per_page=PAGE_LENGTH, page=page, **query)
     length = 300 if of_all else 40_000 // max(len(found), 1)

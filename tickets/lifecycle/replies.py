@@ -25,9 +25,14 @@ def is_called_back(ticket: Ticket) -> bool:
 
 def add_reply(ticket: Ticket, message: Message, steers: bool) -> None:
     login = outside_author(message)
-    by = {"outside_author": login} if login else {"author": message.author}
+    author = None if login else message.author
     reply = Reply.objects.create(
-        ticket=ticket, message=message, text=message.text, steers=steers, **by
+        ticket=ticket,
+        message=message,
+        text=message.text,
+        steers=steers,
+        author=author,
+        outside_author=login,
     )
     _show(ticket, [reply])
     wake_workers(ticket.channel_id)

@@ -174,7 +174,7 @@ def _check_rule(proposal: Proposal, policy: WritePolicy) -> None:
         counted = counted.filter(id__lt=proposal.id)
     payloads = [proposal.payload, *counted.values_list("payload", flat=True)]
     if sum(len(each.get("labels", [None])) for each in payloads) > rule["cap"]:
-        raise NotAllowed(Reason.CAP, f"{proposal.type}: {rule['cap']}")
+        raise NotAllowed(Reason.CAP)
 
 
 def _target(proposal: Proposal, policy: WritePolicy) -> str:

@@ -42,7 +42,7 @@ def settle(proposal: Proposal, state: State, reason: str = "", detail: str = "")
     if proposal.decision and proposal.decision.state == Decision.State.OPEN:
         close_decision(proposal.decision)
     advance(proposal, state, reason, detail)
-    facts = {"proposal": proposal.name, "type": proposal.type, "url": proposal.url}
+    facts: dict[str, Any] = {"proposal": proposal.name, "type": proposal.type, "url": proposal.url}
     note(proposal.ticket, f"write_{state}", reason=reason, **facts)
 
 

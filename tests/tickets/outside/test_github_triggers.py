@@ -1,8 +1,11 @@
 """What is said on GitHub, and what AXIT says back."""
 
+from io import BytesIO
+
 import pytest
 
 from tests.models import calls
+from tickets.edits.actions import upload_file
 from tickets.github.connecting import connect
 from tickets.github.models import GitHubEvent
 from tickets.github.signals import event_stored
@@ -161,6 +164,23 @@ def test_a_comment_that_its_ticket_never_used_passes_the_gate_again(stage, outsi
     stage.script(planner="Hello.")
     readmit(stage.plan(outside.poll()).replies.get().id)
     assert outside.poll().request == "And fix the date"
+
+
+def test_on_a_public_repository_the_result_waits_for_a_person(stage, outside, hub, ticket):
+    hub.private = False
+    stage.start(ticket).finish("Fixed.")
+    outside.gate()
+    assert said(hub, 1) == []
+    outside.decide(ticket.proposals.get(state="waiting"))
+    assert said(hub, 1) == ["Fixed."]
+
+
+def test_a_strangers_words_outlast_the_run_that_did_not_hear_them(stage, outside, hub, ticket):
+    worker = stage.start(ticket)
+    upload_file(stage.author, stage.channel.id, "notes.txt", BytesIO())
+    hub.comment(1, "stranger", "It is July")
+    outside.poll()
+    assert "It is July" in stage.start(worker.exit(-9)).start["prompt"]
 
 
 def test_what_is_asked_in_the_chat_stays_in_the_chat(stage, outside, hub, with_pull_request):

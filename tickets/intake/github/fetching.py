@@ -83,7 +83,7 @@ def bring_in(fetch_id: int) -> None:
 def _take_turn(fetch: Fetch) -> None:
     repository, channel_id = fetch.repository, fetch.claim.channel_id
     try:
-        fetch.edit = repository and _merge(fetch, repository)
+        fetch.edit = _merge(fetch, repository) if repository else None
     except (GitHubError, ValidationError, OSError) as error:
         logger.warning("channel=%s cannot take in %s: %s", channel_id, fetch.commit, error)
         assert repository

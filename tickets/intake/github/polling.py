@@ -106,7 +106,7 @@ def _finish(repository: Repository, trouble: GitHubError | None) -> None:
     """A passing trouble is shown in the settings. One that needs a person is said once."""
     mine = Repository.objects.filter(id=repository.id, attempt=repository.attempt)
     with channel_locked(repository.channel_id):
-        fields = {"problem": str(trouble)} if trouble else {"problem": "", "polled_at": Now()}
+        fields = {"problem": str(trouble or ""), "polled_at": F("polled_at") if trouble else Now()}
         wait = (trouble.wait if trouble else 0) or 0
         if not mine.update(cursors=repository.cursors, busy_until=from_now(wait), **fields):
             return

@@ -67,7 +67,7 @@ def _look_up(ticket: Ticket, arguments: ReadArguments) -> str:
     repository, root = repository_of(ticket.channel_id), ticket.root
     if repository is None:
         raise Refused("This channel is not connected to a GitHub repository.")
-    if not arguments.number and arguments.what not in ("issues", "pull_requests"):
+    if not arguments.number and arguments.what not in reading.WITHOUT_NUMBER:
         raise Refused("Give the number of the issue or pull request.")
     runs = Run.objects.filter(Q(ticket=root) | Q(ticket__parent=root))
     runs = runs.filter(created_at__gte=root.round.opened_at)
@@ -84,7 +84,7 @@ def _look_up(ticket: Ticket, arguments: ReadArguments) -> str:
 
 def _follow(ticket: Ticket, run: Run, arguments: ReadArguments) -> str:
     repository, root = repository_of(ticket.channel_id), ticket.root
-    if arguments.follow and arguments.number and repository:
+    if arguments.follow and arguments.what not in reading.WITHOUT_NUMBER and repository:
         if root.subscriptions.count() >= MAX_FOLLOWED:
             raise Refused(f"A task may follow {MAX_FOLLOWED} threads.")
         root.subscriptions.get_or_create(

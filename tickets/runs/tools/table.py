@@ -37,7 +37,7 @@ def look_up(ticket: Ticket, event: dict[str, Any]) -> Answer:
     tool = tools_of(ticket)[event["tool"]]
     assert tool.look_up
     try:
-        arguments = msgspec.convert(event.get("arguments"), tool.arguments, strict=False)
+        arguments: Any = msgspec.convert(event.get("arguments"), tool.arguments, strict=False)
         return Answer(ok=True, text=tool.look_up(ticket, arguments))
     except (Refused, msgspec.ValidationError) as error:
         return Answer(ok=False, text=str(error))
