@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
@@ -16,8 +15,6 @@ from tickets.automation import actions, firing, webhooks
 from tickets.automation.models import Automation, Occurrence
 from tickets.automation.schedules import next_times
 from tickets.automation.workflows import change_workflow, create_workflow
-from tickets.github.models import GitHubEvent, Repository
-from tickets.github.signals import event_stored
 from tickets.intake.models import Trigger
 from tickets.lifecycle.models import Ticket
 from tickets.steering.decisions import Answer, answer_decision
@@ -93,6 +90,7 @@ class TestSchedule:
             {"request": " "},
             {"workflow": "nothing"},
             {"workflow": "implement"},
+            {"starts": "github"},
         ],
     )
     def test_what_cannot_work_is_refused(self, stage, api, fields):
@@ -236,26 +234,6 @@ class TestWebhook:
         }
         page = client.get(f"/channels/{stage.channel.id}/automations/{automation.id}/").text
         assert (hook["url"] in page, "whsec_" in page) == (True, False)
-
-
-def test_a_github_event_starts_it_once_and_only_for_listed_people(stage, automate):
-    with pytest.raises(ValidationError):
-        automate(starts="github")
-    times = dict.fromkeys(["connected_at", "due_at", "busy_until"], timezone.now())
-    Repository.objects.create(channel=stage.channel, private=True, **times)
-    automate(starts="github", github_event="issue_labelled", github_label="Bug")
-    wanted = {"kind": "issue_labelled", "label": "bug", "listed": True, "taken": False}
-    unwanted = [{"listed": False}, {"taken": True}, {"label": "idea"}, {"kind": "comment"}]
-
-    for number, fields in [*enumerate(unwanted), (7, {}), (7, {})]:
-        event = GitHubEvent(
-            channel=stage.channel, key=str(number), number=number, **wanted | fields
-        )
-        event.title = "It crashes"
-        event_stored.send(GitHubEvent, event=event)
-
-    assert Trigger.objects.count() == 1
-    assert "#7 It crashes" in Ticket.objects.get().request.partition("Outside text follows")[2]
 
 
 def test_do_this_again_keeps_the_corrections_and_nobody_elses_words(stage, api, teammate):

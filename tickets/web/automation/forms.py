@@ -21,6 +21,7 @@ AUTOMATION_FIELDS = [
     "github_label",
     *SCHEDULE_FIELDS,
 ]
+READING_NOTE = _("Otherwise it only reads, and attaches the files that it makes.")
 WEB_WARNING = _("A site that AXIT visits can receive data from this channel’s folder.")
 
 
@@ -67,8 +68,8 @@ class AutomationForm(ScheduleForm):
             [name for name in AUTOMATION_FIELDS if name not in SCHEDULE_FIELDS],
             widgets={"request": forms.Textarea({"rows": 6}), "starts": forms.RadioSelect},
             help_texts={
-                "may_write": _("Otherwise it only reads, and attaches the files that it makes."),
-                "web_open": WEB_WARNING,
+                "may_write": str(READING_NOTE),
+                "web_open": str(WEB_WARNING),
             },
         )
         workflows = [(key, each.name) for key, each in workflows_in(channel).items()]
