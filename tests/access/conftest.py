@@ -26,6 +26,7 @@ from tickets.edits.actions import upload_file
 from tickets.folders.models import Revision
 from tickets.github.models import Repository
 from tickets.proposals.webhooks import add_webhook
+from tickets.sharing.actions import share_result
 from tickets.steering.settings import change_channel_policy
 
 # In the channel's name and in all that it holds.
@@ -120,7 +121,10 @@ def world(request, push_service, owner, teammate, guest, outsider, talk_channel)
         "unsent": unsent.id,
         "ticket": done.id,
         "queued": queued.id,
-        "blob": done.round.result.data["files"][0]["url"].split("/")[-2],
+        "round": done.round.id,
+        "checkpoint": done.revisions.get().after_id,
+        "change": done.revisions.get().changes.get().id,
+        "share": share_result(owner, done.round.id).id,
         "decision": asking.run.ticket.decisions.get().id,
         "observation": overheard.id,
         "revision": Revision.objects.get(channel=channel).id,

@@ -35,7 +35,7 @@ def test_the_table_lists_every_address():
     listed = set()
     for row in TABLE:
         method, address = row.request.split()
-        ids = {name: 1 for _, name, _, _ in Formatter().parse(address)} | {"blob": "a" * 40}
+        ids = {name: 1 for _, name, _, _ in Formatter().parse(address)}
         path = address.format_map(ids).partition("?")[0]
         assert method == "WS" or is_valid_path(path), f"{row.request} no longer exists"
         route = path[1:] if method == "WS" else resolve(path).route

@@ -11,11 +11,9 @@ from django.db.models.functions import Now
 from django.test import Client
 
 from channels_app.accounts.models import Member
-from channels_app.rooms.actions import create_channel
 from channels_app.rooms.models import ChannelMember
 from tests.tickets import samples
-from tests.tickets.folder import Folder, content
-from tickets.folders.models import Change
+from tests.tickets.folder import content
 from tickets.sharing.models import Share
 from tickets.steering.settings import change_workspace_policy
 
@@ -93,36 +91,6 @@ def test_the_result_puts_the_deliverable_first(files):
     card = ticket.round.result.data
     assert [file["path"] for file in card["files"]] == ["d.xlsx", "c.xlsx", "b.csv", "a.py"]
     assert card["preview"]["path"] == "d.xlsx"
-
-
-def test_nothing_of_a_folder_is_there_for_one_who_may_not_see_it(
-    stage, client, owner, teammate, outsider
-):
-    stage.channel = create_channel(owner, "private", "work", private=True)
-    files = Folder(stage)
-    ticket = files.task("echo 1 > a.svg")
-    change, edit, version = Change.objects.get(), files.upload("b"), ticket.round.result.data
-    channel, task = f"/channels/{files.id}", f"/tickets/{ticket.id}"
-    revision, diff = f"/revisions/{change.revision_id}", f"/changes/{change.id}/{change.id}/"
-    ways = ["view/a.svg", "glance/a.svg", "download/a.svg", "picture/0/a.svg", "zip/"]
-    addresses = [
-        *(f"{channel}/at/{at}/{way}" for at in ("now", version["version"]) for way in ways),
-        *(f"{channel}/{page}/" for page in ("files", "folder-history", "links")),
-        *(f"{channel}/{deed}-file/?path=b" for deed in ("rename", "delete")),
-        *(f"{task}/{page}/" for page in ("changes", "evidence", "undo")),
-        *(f"{revision}/", f"{revision}/undo/", diff, f"/results/{ticket.round.id}/share/"),
-        *(f"/api/v1{channel}/{part}" for part in ("files/", "zip/", "revisions/", "previews/b")),
-        *(f"/api/v1{task}/{part}/" for part in ("changes", "evidence", "shares")),
-        *(f"/api/v1{revision}/changes/", f"/api/v1{diff}", f"/api/v1/edits/{edit.id}/"),
-    ]
-    for member, status in [(owner, 200), (teammate, 404), (outsider, 404)]:
-        client.force_login(member.user)
-        assert [each for each in addresses if client.get(each).status_code != status] == []
-
-    client.force_login(teammate.user)
-    elsewhere = create_channel(owner, "open", "work")
-    borrowed = f"/channels/{elsewhere.id}/at/{version['version']}/download/a.svg"
-    assert client.get(borrowed).status_code == 404
 
 
 def test_a_pages_address_ends_with_its_viewers_access(files, client, teammate):
