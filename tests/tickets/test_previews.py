@@ -4,6 +4,8 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from channels_app.attachments.actions import store_attachment
+from channels_app.messages.actions import post_message
 from tests.tickets import samples
 from tests.tickets.folder import content
 from tickets.folders.places import Places
@@ -127,6 +129,19 @@ def test_a_phones_picture_under_another_name_is_shown_and_kept_as_it_is(reader, 
     assert (drawn.format, drawn.size) == ("WEBP", (96, 64))
     assert drawn.getpixel((5, 5))[:3] == pytest.approx((200, 30, 30), abs=12)
     assert content(reader.get(url.replace("view", "download"))) == samples.HEIC
+
+
+def test_an_attachment_is_previewed_only_in_its_own_channel(
+    reader, owner, talk_channel, work_channel
+):
+    sent = store_attachment(owner, talk_channel, "a.svg", BytesIO(b"<svg/>"))
+    version = f"at/m{post_message(owner, talk_channel, '', attachments=[sent]).id}"
+    answers = [
+        reader.get(f"/channels/{each.id}/{version}/picture/0/a.svg")
+        for each in (talk_channel, work_channel)
+    ]
+    assert [answer.status_code for answer in answers] == [200, 404]
+    assert answers[0]["Content-Security-Policy"].startswith("sandbox;")
 
 
 def test_a_small_file_that_unpacks_to_gigabytes_is_not_shown(put, work_channel):

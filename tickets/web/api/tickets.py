@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from channels_app.accounts.access import access_member
 from channels_app.rooms.access import access_channel
+from tickets.judges.models import Judgement
 from tickets.lifecycle.access import visible_tickets
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.states import State
@@ -33,7 +34,8 @@ class Tickets(viewsets.ReadOnlyModelViewSet[Ticket]):
         if channel := self.request.query_params.get("channel"):
             access_channel(member, serializers.IntegerField().to_internal_value(channel))
         runs = Prefetch("runs", Run.objects.order_by("id").defer("ending_text"))
-        return tickets.prefetch_related("steps", runs, "judgements", "rounds__result", "children")
+        calls = Prefetch("judgements", Judgement.objects.defer("material"))
+        return tickets.prefetch_related("steps", runs, calls, "rounds__result", "children")
 
     @extend_schema(request=None)
     @action(methods=["post"], detail=True)
