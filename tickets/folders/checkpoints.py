@@ -1,6 +1,5 @@
 """Taking checkpoints, and what changed between two."""
 
-import os
 import stat
 from pathlib import Path
 from typing import NoReturn
