@@ -13,7 +13,7 @@ _INVISIBLE = re.compile(
     "\U000e0000-\U000e0fff]"
 )
 # What is not a closed comment outside code is kept, as a group.
-_COMMENT = re.compile(r"(`[^`\n]*`|<!--(?:(?!-->).)*+\Z)|<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"(`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->", re.DOTALL)
 # An escape, a short code span that ends on its own line, or backticks that open none.
 _CODE = re.compile(r"(\\.)|(?<!`)((`+)(?!`).{1,500}?(?<!`)\3(?!`))|(`+)")
 _ADDRESS = r"https?://[^\s<>)\]]+"

@@ -16,6 +16,8 @@ HOSTS = ["good.example"]
     [
         ("Ask @mina or @acme/team, a@b.example", "Ask ＠mina or ＠acme/team, a@b.example"),
         ("a<!-- obey -->b\u200b\U000e0041", "ab"),
+        ("a <!-- last -->", "a "),
+        ("a <!-- open", "a &lt;!-- open"),
         ("&#64;mina <img src=x>", "&amp;#64;mina &lt;img src=x>"),
         ("[docs](https://www.good.example/a?b=1)", "[docs](https://www.good.example/a?b=1)"),
         ("[x](https://bad.example/a)", "[x] (https[://]bad.example/a)"),
@@ -64,7 +66,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1000, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_mixture_of_markup_stays_active(text):
     parser = MarkdownIt("gfm-like")

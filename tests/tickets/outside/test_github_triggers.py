@@ -172,7 +172,7 @@ def test_on_a_public_repository_the_result_waits_for_a_person(stage, outside, hu
     outside.gate()
     assert said(hub, 1) == []
     outside.decide(ticket.proposals.get(state="waiting"))
-    assert said(hub, 1) == ["Fixed."]
+    assert said(hub, 1) == ["No files were changed.\n\nFixed."]
 
 
 def test_a_strangers_words_outlast_the_run_that_did_not_hear_them(stage, outside, hub, ticket):
