@@ -64,7 +64,8 @@ class TestFanOut:
 
     def test_results_are_checked_and_a_failed_reader_is_reported(self, stage, parent):
         good, mended, broken = map(stage.start, ready_tickets())
-        assert (good.boot["writes"], good.boot["tools"]) == (False, [])
+        tools = [each["name"] for each in good.boot["tools"]]
+        assert (good.boot["writes"], tools) == (False, ["propose", "github_read"])
         assert not good.call("fan_out", prompts=["More"])["ok"]
         assert begin_call(presence.caller_of(good.token)).round_id == parent.round.id
 

@@ -55,7 +55,7 @@ class Proposals(viewsets.ReadOnlyModelViewSet[Proposal]):
     queryset = Proposal.objects.none()
     serializer_class = ProposalSerializer
     lookup_field = "name"
-    lookup_value_regex = "so_[0-9a-f]+"
+    lookup_value_regex = r"[a-z0-9_]+"
 
     def get_queryset(self) -> QuerySet[Proposal]:
         visible = steering.visible_proposals(access_member(self.request))
