@@ -40,7 +40,7 @@ def _seconds(channel_id: int, count: int, with_git: bool) -> tuple[float, float]
     files = [places.folder / f"part-{n // 100}" / f"file-{n}.txt" for n in range(count)]
     for file in files:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(f"{file.name}\n" * 40)
+        file.write_text("alike, so that setting up is quick\n" * 40)
         os.utime(file, (0, time.time() - 3600))  # git rereads whatever is as new as its index
 
     def git(*arguments: str) -> None:
