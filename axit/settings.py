@@ -186,6 +186,8 @@ CONTENT_SECURITY_POLICY = {
 }
 
 AUTH_USER_MODEL = "channels_app.User"
+AUTHENTICATION_BACKENDS = ["channels_app.accounts.sessions.Backend"]
+SESSION_ENGINE = "channels_app.accounts.sessions"
 LOGIN_URL = "sign_in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

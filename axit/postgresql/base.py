@@ -3,12 +3,19 @@
 The pool's own check meets its dead connections one by one, and waits twice as long after each.
 """
 
+import select
+import time
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db.backends.postgresql import base
 from django.db.utils import DatabaseErrorWrapper
 from django.utils.functional import cached_property
+
+TRUSTED_SECONDS = 1
+
+_checked_at: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
 class Errors(DatabaseErrorWrapper):
@@ -28,7 +35,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
-        if not self.pool:
+        if not self.pool or _seems_alive(connection):
             return connection
         try:
             self.pool.check_connection(connection)
@@ -36,4 +43,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
             self.pool.check()
             return super().get_new_connection(conn_params)
+        _checked_at[connection] = time.monotonic()
         return connection
+
+
+def _seems_alive(connection: Any) -> bool:
+    """It answered a moment ago, and the server has not hung up since. That spares a round trip."""
+    if time.monotonic() - _checked_at.get(connection, 0) > TRUSTED_SECONDS:
+        return False
+    line = select.poll()
+    line.register(connection, select.POLLIN)
+    return not line.poll(0)

@@ -1,5 +1,6 @@
 """Celery's worker and beat, on whichever thread calls them."""
 
+import gc
 import importlib
 import threading
 from typing import Any
@@ -13,9 +14,14 @@ from axit.serving.presence import mark_swept
 
 
 def work_on_jobs() -> None:
-    # The model libraries take seconds to load, which the first request should not wait for.
-    threading.Thread(target=importlib.import_module, args=["tickets.gateway.sdk"]).start()
+    threading.Thread(target=_load_model_libraries).start()
     app.WorkController().start()
+
+
+def _load_model_libraries() -> None:
+    """They take seconds to load, which the first request should not wait for."""
+    importlib.import_module("tickets.gateway.sdk")
+    gc.freeze()  # or each full collection would stop the process to walk through them
 
 
 def finish_jobs() -> None:

@@ -1,5 +1,6 @@
 """The web server, on the main thread."""
 
+import gc
 import ipaddress
 import socket
 import sys
@@ -26,6 +27,7 @@ def serve_web(
     # Static files are small, so reading one whole is no fault.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
     server = Server(public, inside, ready)
+    gc.freeze()  # what is loaded by now stays, so no collection need walk through it
     server.run()
     if server.abort_start:
         sys.exit(f"{server.trouble} Choose another port with --port (make: PORT=).")

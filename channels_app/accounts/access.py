@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member, User
 from channels_app.accounts.whereabouts import likely_workspaces
+from channels_app.compiled import Select
 
 
 def agent_of(workspace_id: int) -> Member:
@@ -13,14 +14,23 @@ def agent_of(workspace_id: int) -> Member:
 
 
 def memberships_of(user: User | AnonymousUser) -> QuerySet[Member]:
-    if not isinstance(user, User):
-        return Member.objects.none()
-    return Member.objects.filter(user=user, is_active=True).order_by("id")
+    return _active(user_id=user.id) if isinstance(user, User) else Member.objects.none()
+
+
+def _active(*, user_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(user_id=user_id, is_active=True).order_by("id")
+
+
+_read_active = Select(_active)
+
+
+def _read_memberships(user: User | AnonymousUser) -> list[Member]:
+    return _read_active(user_id=user.id) if isinstance(user, User) else []
 
 
 def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | None:
     """The user's membership of the workspace with that id; with none named, their first."""
-    for member in memberships_of(user):
+    for member in _read_memberships(user):
         if not workspace or workspace == str(member.workspace_id):
             return member
     return None
@@ -29,7 +39,7 @@ def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | N
 def memberships_in(request: HttpRequest) -> list[Member]:
     """Looked up once per request, however many layers ask. The one it is about comes first."""
     if "_memberships" not in vars(request):
-        found = {str(each.workspace_id): each for each in memberships_of(request.user)}
+        found = {str(each.workspace_id): each for each in _read_memberships(request.user)}
         if named := request.GET.get("workspace"):
             first = found.pop(named, None)
             vars(request)["_memberships"] = [first, *found.values()] if first else []

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from django.contrib.auth import authenticate
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -15,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from channels_app.accounts.models import ApiToken, FailedSignIn, User
+from channels_app.compiled import Select
 from channels_app.live import hints
 
 # For one name from one address, so that a stranger's guesses do not lock its owner out.
@@ -61,12 +62,16 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def user_with_token(token: str) -> User | None:
-    rows = ApiToken.objects.filter(digest=_digest(token), user__is_active=True)
-    if not (found := rows.select_related("user").first()):
+    if not (found := next(iter(_token(digest=_digest(token))), None)):
         return None
     if found.last_used_on != (today := timezone.now().date()):
         ApiToken.objects.filter(id=found.id).update(last_used_on=today)
     return found.user
+
+
+@Select
+def _token(*, digest: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(digest=digest, user__is_active=True).select_related("user")
 
 
 def sign_out_everywhere(user: User) -> None:

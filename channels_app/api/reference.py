@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import translation
+from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
 Schema = dict[str, Any]
@@ -26,10 +27,21 @@ def reference(request: HttpRequest) -> HttpResponse:
     return render(request, "api/reference.html", _contents())
 
 
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(_document(), content_type="application/vnd.oai.openapi+json")
+
+
+@cache
+def _document() -> Schema:
+    with translation.override("en"):
+        document: Schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return document
+
+
 @cache
 def _contents() -> dict[str, Any]:
-    with translation.override("en"):
-        document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    document = _document()
     shapes: dict[str, Schema] = document["components"]["schemas"]
     groups: dict[str, list[dict[str, Any]]] = {}
     for path, operations in document["paths"].items():

@@ -1,9 +1,8 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView
 
-from channels_app.api.reference import reference
+from channels_app.api.reference import reference, schema
 
 urlpatterns = [
-    path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api_schema"),
+    path("api/v1/schema/", schema, name="api_schema"),
     path("api/", reference, name="api_reference"),
 ]

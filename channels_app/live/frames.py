@@ -8,9 +8,12 @@ from django.utils import translation
 
 from channels_app.messages import markdown
 from channels_app.messages.addressing import addressed_by_default
+from channels_app.messages.drawing import draw
 from channels_app.messages.models import ChannelEvent
 from channels_app.messages.serializers import EventSerializer
 from channels_app.rooms.listing import Listing
+
+_EVENT = EventSerializer()
 
 
 def frame(kind: str, **content: Any) -> str:
@@ -19,7 +22,7 @@ def frame(kind: str, **content: Any) -> str:
 
 def events_frame(channel_id: int, events: list[ChannelEvent], language: str | None) -> str:
     if language is None:
-        entries: Any = EventSerializer(events, many=True).data
+        entries: Any = [_EVENT.to_representation(event) for event in events]
     else:
         with translation.override(language):
             entries = [_drawn(event) for event in events]
@@ -49,12 +52,12 @@ def _drawn(event: ChannelEvent) -> dict[str, Any]:
         "type": event.type,
         "thread": message.thread_id,
         "author": message.author_id,
-        "html": render_to_string("messages/message.html", {"message": message}),
+        "html": draw(message),
     }
     if root := message.thread:
         entry["to_agent"] = addressed_by_default(event.channel, root)
         entry["summary"] = render_to_string("messages/summary.html", {"message": root})
         if root.deleted_at:
             # Its place comes and goes with its replies.
-            entry["root"] = render_to_string("messages/message.html", {"message": root})
+            entry["root"] = draw(root)
     return entry

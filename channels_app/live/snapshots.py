@@ -1,15 +1,17 @@
 """The hub's looks at the database. They run in a thread and return frames ready to send."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from channels_app.accounts.models import Member
+from channels_app.compiled import Select
 from channels_app.live import frames
 from channels_app.live.identity import identify
 from channels_app.live.reader import Reader
-from channels_app.messages.access import events_after
-from channels_app.messages.models import ChannelEvent
-from channels_app.rooms.access import admitted_to, visible_channels
+from channels_app.messages.access import events_after, fetch_parts, noting_parts
+from channels_app.rooms.access import ids_admitted_to, visible_channels
 from channels_app.rooms.listing import Listing
 from channels_app.rooms.models import Channel
 
@@ -48,22 +50,33 @@ def access_of(reader: Reader) -> Access | None:
 
 
 def news_of(channel_id: int, positions: set[Position]) -> News:
-    channel = Channel.objects.get(id=channel_id)
+    [channel] = _channel(channel_id=channel_id)
     batches = {}
     for cursor in {cursor for cursor, _ in positions if cursor < channel.last_seq}:
-        missed = events_after(channel_id, cursor).select_related(
-            "channel", "message__newest_card", "message__thread__newest_card"
-        )
-        events = list(_one_frame_of(missed[:EVENTS_PER_FRAME]))
+        events = list(_one_frame_of(_missed(channel_id=channel_id, cursor=cursor)))
+        fetch_parts([(each.message, each.has_parts) for each in events])
         for language in {language for at, language in positions if at == cursor}:
             frame = frames.events_frame(channel_id, events, language)
             batches[cursor, language] = Batch(events[-1].seq, frame)
     # Read after the events, so that nobody is sent one that followed their removal.
-    admitted = set(admitted_to(channel).values_list("id", flat=True))
+    admitted = ids_admitted_to(channel)
     return News(channel.last_seq, channel.agent_working, batches, admitted)
 
 
-def _one_frame_of(events: Iterable[ChannelEvent]) -> Iterator[ChannelEvent]:
+@Select
+def _channel(*, channel_id: int) -> QuerySet[Channel]:
+    return Channel.objects.filter(id=channel_id)
+
+
+@Select
+def _missed(*, channel_id: int, cursor: int) -> QuerySet[Any]:
+    events = events_after(channel_id, cursor).select_related(
+        "channel", "message__newest_card", "message__thread__newest_card"
+    )
+    return noting_parts(events, "message")[:EVENTS_PER_FRAME]
+
+
+def _one_frame_of(events: Iterable[Any]) -> Iterator[Any]:
     length = 0
     for event in events:
         yield event

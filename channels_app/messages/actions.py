@@ -5,14 +5,16 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
 from channels_app.attachments.actions import attach
 from channels_app.attachments.models import Attachment
+from channels_app.compiled import Select
 from channels_app.live import hints
 from channels_app.messages import markdown, unread
+from channels_app.messages.access import mark_bare
 from channels_app.messages.addressing import addressed_by_default, render_for
 from channels_app.messages.events import lock_channel, record
 from channels_app.messages.models import MAX_CLIENT_ID_LENGTH, PLAIN, ChannelEvent, Message
@@ -49,8 +51,7 @@ def post_message(
 
     with transaction.atomic():
         locked = lock_channel(channel.id, author)
-        sent = Message.objects.filter(channel=channel, author=author, client_id=client_id)
-        if client_id and (earlier := sent.order_by()[:1]):
+        if client_id and (earlier := _sent(channel=channel.id, author=author.id, key=client_id)):
             return earlier[0]
         refuse_if_archived(author, locked)
         count_action(author)
@@ -66,7 +67,10 @@ def post_message(
             addressed=to_agent and not author.is_bot,
             seq=locked.last_seq + 1,
         )
-        attach(message, attachments)
+        if attachments:
+            attach(message, attachments)
+        else:
+            mark_bare(message)
         if rendered.mentioned:
             message.mentioned.add(*rendered.mentioned)
         if thread:
@@ -75,6 +79,11 @@ def post_message(
         record(ChannelEvent.Type.POSTED, message, locked)
         message_posted.send(Message, message=message, addressed=message.addressed)
     return message
+
+
+@Select
+def _sent(*, channel: int, author: int, key: str) -> QuerySet[Message]:
+    return Message.objects.filter(channel=channel, author=author, client_id=key)
 
 
 def update_card(message: Message, *, text: str, data: dict[str, Any]) -> None:

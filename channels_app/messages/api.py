@@ -33,6 +33,9 @@ from channels_app.messages.serializers import (
 from channels_app.messages.unread import mark_read, unread_of
 from channels_app.rooms.api import InChannel
 
+# Shared, because working out its fields costs more than using them.
+_MESSAGE = MessageSerializer()
+
 
 class MessagesQuery(serializers.Serializer[None]):
     thread = serializers.IntegerField(default=None, help_text="List the replies to this message.")
@@ -80,7 +83,7 @@ class Messages(Writing, generics.ListAPIView[Message]):
         # The action checks that they are the author's own and unsent.
         given["attachments"] = [Attachment(id=each) for each in given["attachments"]]
         message = post_message(self.member, self.channel, **given)
-        return Response(MessageSerializer(message).data, status.HTTP_201_CREATED)
+        return Response(_MESSAGE.to_representation(message), status.HTTP_201_CREATED)
 
 
 class AtMessage(Writing):
@@ -88,7 +91,7 @@ class AtMessage(Writing):
         return access_message(self.channel, self.kwargs["message_id"])
 
     def as_it_is_now(self) -> Response:
-        return Response(MessageSerializer(self.message()).data)
+        return Response(_MESSAGE.to_representation(self.message()))
 
 
 class OneMessage(AtMessage):

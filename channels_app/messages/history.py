@@ -1,13 +1,19 @@
 """A stretch of a timeline or thread, found by index, so its cost is the same at any depth."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from channels_app.messages.access import messages_in
+from django.db.models import QuerySet
+
+from channels_app.compiled import Select
+from channels_app.messages.access import drawable, fetch_parts, noting_parts, shown_in
 from channels_app.messages.addressing import addressed_by_default
+from channels_app.messages.drawing import draw
 from channels_app.messages.models import Message
 from channels_app.rooms.models import Channel
 
 PAGE_SIZE = 50
+_BEYOND_ALL = 2**63 - 1
 
 
 @dataclass
@@ -19,6 +25,10 @@ class Stretch:
     has_later: bool = False
 
     @property
+    def drawn(self) -> list[str]:
+        return [draw(each) for each in self.messages]
+
+    @property
     def to_agent(self) -> bool:
         return addressed_by_default(self.channel, self.root)
 
@@ -27,13 +37,12 @@ def before(
     channel: Channel, root: Message | None, seq: int | None = None, size: int = PAGE_SIZE
 ) -> Stretch:
     """With no `seq`, the newest messages."""
-    messages = messages_in(channel, root).order_by("-seq")
-    found = list((messages if seq is None else messages.filter(seq__lt=seq))[: size + 1])
+    found = _read(channel, root, _BEYOND_ALL if seq is None else seq, size + 1, backwards=True)
     return Stretch(channel, root, found[:size][::-1], has_earlier=len(found) > size)
 
 
 def after(channel: Channel, root: Message | None, seq: int) -> Stretch:
-    found = list(messages_in(channel, root).filter(seq__gt=seq).order_by("seq")[: PAGE_SIZE + 1])
+    found = _read(channel, root, seq, PAGE_SIZE + 1, backwards=False)
     return Stretch(channel, root, found[:PAGE_SIZE], has_later=len(found) > PAGE_SIZE)
 
 
@@ -43,3 +52,22 @@ def around(channel: Channel, root: Message | None, seq: int | None) -> Stretch:
     earlier, later = before(channel, root, seq, PAGE_SIZE // 2), after(channel, root, seq - 1)
     messages = earlier.messages + later.messages
     return Stretch(channel, root, messages, earlier.has_earlier, later.has_later)
+
+
+def _read(
+    channel: Channel, root: Message | None, seq: int, size: int, *, backwards: bool
+) -> list[Message]:
+    root_id = root.id if root else 0
+    found = _beside(bool(root), backwards, size, channel_id=channel.id, root_id=root_id, seq=seq)
+    fetch_parts([(each, each.has_parts) for each in found])
+    return found
+
+
+@Select
+def _beside(
+    in_thread: bool, backwards: bool, size: int, *, channel_id: int, root_id: int, seq: int
+) -> QuerySet[Any]:
+    messages = noting_parts(drawable(shown_in(channel_id, root_id if in_thread else None)), "id")
+    if backwards:
+        return messages.filter(seq__lt=seq).order_by("-seq")[:size]
+    return messages.filter(seq__gt=seq).order_by("seq")[:size]

@@ -1,13 +1,15 @@
 """How fast one person may write. It is counted in the database, so it holds across servers."""
 
 import time
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db.models import Case, F, When
+from django.db.models import Case, F, IntegerField, QuerySet, When
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
+from channels_app.compiled import Update
 from channels_app.messages.models import Pace
 
 
@@ -26,10 +28,15 @@ def count_action(member: Member) -> None:
     if member.user_id is None or not limit:
         return
     minute, second = divmod(int(time.time()), 60)
-    allowed = Pace.objects.filter(member=member).exclude(minute=minute, count__gte=limit)
-    count = Case(When(minute=minute, then=F("count") + 1), default=1)
-    if allowed.update(minute=minute, count=count):
+    if _count(limit, member_id=member.id, minute=minute):
         return
     Pace.objects.get_or_create(member=member)
-    if not allowed.update(minute=minute, count=count):
+    if not _count(limit, member_id=member.id, minute=minute):
         raise TooFast(60 - second)
+
+
+@Update
+def _count(limit: int, *, member_id: int, minute: int) -> tuple[QuerySet[Pace], dict[str, Any]]:
+    allowed = Pace.objects.filter(member_id=member_id).exclude(minute=minute, count__gte=limit)
+    count = Case(When(minute=minute, then=F("count") + 1), default=1, output_field=IntegerField())
+    return allowed, {"minute": minute, "count": count}

@@ -6,11 +6,13 @@ to be read can keep a badge alight.
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.db.models import IntegerField, OuterRef, QuerySet, Subquery
 
 from channels_app.accounts.models import Member
+from channels_app.compiled import Update
 from channels_app.live import hints
 from channels_app.messages.events import lock_channel
 from channels_app.messages.models import Message, ThreadFollower
@@ -91,16 +93,27 @@ def note_post(message: Message, mentioned: Collection[int]) -> None:
     author = message.author
     involved = {*mentioned, author.id} if author.user_id else set(mentioned)
     places = ChannelMember.objects.filter(channel_id=message.channel_id)
-    seated = places.filter(member__in=involved).values_list("member", flat=True)
-    if newcomers := involved - set(seated):
-        _bring_in(message, newcomers)
+    own = {"channel_id": message.channel_id, "member_id": author.id, "seq": message.seq}
+    has_read = author.user_id and not message.thread_id and _read_up_to(**own)
+    if unsure := involved - {author.id} if has_read else involved:
+        seated = places.filter(member__in=unsure).values_list("member", flat=True)
+        if newcomers := unsure - set(seated):
+            _bring_in(message, newcomers)
     if root := message.thread:
         _note_reply(message, root, involved)
         return
-    if author.user_id:
-        places.filter(member=author).update(read_seq=message.seq)
+    if author.user_id and not has_read:
+        _read_up_to(**own)
     if mentioned:
         places.filter(member__in=mentioned).update(mention_seq=message.seq)
+
+
+@Update
+def _read_up_to(
+    *, channel_id: int, member_id: int, seq: int
+) -> tuple[QuerySet[ChannelMember], dict[str, Any]]:
+    place = ChannelMember.objects.filter(channel_id=channel_id, member_id=member_id)
+    return place, {"read_seq": seq}
 
 
 def _bring_in(message: Message, member_ids: set[int]) -> None:

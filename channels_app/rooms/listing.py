@@ -3,11 +3,13 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from django.db.models import OuterRef, Subquery, prefetch_related_objects
+from django.db.models import OuterRef, QuerySet, Subquery, prefetch_related_objects
 
 from channels_app.accounts.models import Member
-from channels_app.rooms.access import may_manage, visible_channels
+from channels_app.compiled import Select
+from channels_app.rooms.access import Reach, channels_within, may_manage, reach_of
 from channels_app.rooms.models import Channel, ChannelMember
 
 
@@ -41,6 +43,13 @@ class Entry:
         return zlib.crc32(repr(shown).encode())
 
 
+@Select
+def _channels(reach: Reach, *, workspace_id: int, member_id: int) -> QuerySet[Any]:
+    place = ChannelMember.objects.filter(member_id=member_id, channel=OuterRef("id"))
+    visible = channels_within(reach, workspace_id, member_id)
+    return visible.annotate(muted=Subquery(place.values("muted")))
+
+
 @dataclass
 class Listing:
     """Reads the database once, and only if it is asked."""
@@ -49,8 +58,8 @@ class Listing:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        place = ChannelMember.objects.filter(member=self.reader, channel=OuterRef("id"))
-        found = list(visible_channels(self.reader).annotate(muted=Subquery(place.values("muted"))))
+        reader = self.reader
+        found = _channels(reach_of(reader), workspace_id=reader.workspace_id, member_id=reader.id)
         prefetch_related_objects([each for each in found if each.is_direct], "members")
         return [
             Entry(self.reader, each, each.muted is not None, bool(each.muted)) for each in found

@@ -31,7 +31,7 @@ def test_opening_a_thread_takes_a_fixed_number_of_queries(
     settings.TEMPLATES = [engine]
     settings.MIDDLEWARE = [each for each in settings.MIDDLEWARE if not each.startswith("axit.")]
     client.force_login(owner.user)
-    with django_assert_num_queries(16):
+    with django_assert_num_queries(14):
         client.get(f"/channels/{root.channel_id}/threads/{root.id}/")
 
 
@@ -46,5 +46,5 @@ def test_posting_takes_a_fixed_number_of_queries(
     monkeypatch.setattr("channels_app.messages.actions.message_posted", Signal())
     post_message(owner, talk_channel, "first")
     # Two of them open and close the transaction.
-    with django_assert_num_queries(10):
+    with django_assert_num_queries(9):
         post_message(owner, talk_channel, "hello", client_id="a")

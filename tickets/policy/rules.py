@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from channels_app.accounts.models import Member
+from channels_app.compiled import Select
 from channels_app.rooms.models import Channel
 from tickets.policy.models import ChannelPolicy, Delegators, WorkspacePolicy
 
@@ -15,8 +18,18 @@ _ROLES: dict[str, set[str]] = {
 
 
 def workspace_policy(workspace_id: int) -> WorkspacePolicy:
-    saved = WorkspacePolicy.objects.filter(workspace_id=workspace_id).first()
-    return saved or WorkspacePolicy(workspace_id=workspace_id)
+    saved = _workspace_policy(workspace_id=workspace_id)
+    return saved[0] if saved else WorkspacePolicy(workspace_id=workspace_id)
+
+
+@Select
+def _workspace_policy(*, workspace_id: int) -> QuerySet[WorkspacePolicy]:
+    return WorkspacePolicy.objects.filter(workspace_id=workspace_id)
+
+
+@Select
+def _channel_policy(*, channel_id: int) -> QuerySet[ChannelPolicy]:
+    return ChannelPolicy.objects.filter(channel_id=channel_id)
 
 
 @dataclass
@@ -29,8 +42,8 @@ class Rules:
 
     @cached_property
     def channel(self) -> ChannelPolicy:
-        saved = ChannelPolicy.objects.filter(channel_id=self.of.id).first()
-        return saved or ChannelPolicy(channel_id=self.of.id)
+        saved = _channel_policy(channel_id=self.of.id)
+        return saved[0] if saved else ChannelPolicy(channel_id=self.of.id)
 
     @property
     def reasoning(self) -> str:

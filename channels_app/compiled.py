@@ -1,0 +1,79 @@
+"""For the few queries that every request or post makes: their SQL is written only once.
+
+Building and compiling a queryset costs several times what running it does. No row is ever kept.
+
+    @Select
+    def _replies(newest_first: bool, *, root_id: int) -> QuerySet[Message]: ...
+
+The function is called once for each set of positional arguments, which choose the query's shape.
+For its keywords it is given placeholders, so it may only hand those on to the ORM. Their values
+are integers or strings.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import BigIntegerField, Expression, QuerySet
+from django.db.models.sql import UpdateQuery
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+
+class _Slot(Expression):
+    def __init__(self, name: str) -> None:
+        super().__init__(BigIntegerField())
+        self.name = name
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+def _filled(parameters: list[Any], values: dict[str, Any]) -> list[Any]:
+    return [values[each.name] if isinstance(each, _Slot) else each for each in parameters]
+
+
+class Select(Generic[P, Row]):
+    def __init__(self, build: Callable[P, QuerySet[Any, Row]]) -> None:
+        self._build: Callable[..., Any] = build
+        self._compiled = cache(self._compile)
+
+    def __call__(self, *shape: P.args, **values: P.kwargs) -> list[Row]:
+        if any(isinstance(each, int) and each.bit_length() > 63 for each in values.values()):
+            return []  # no row has such an id, and SQLite would refuse to look
+        rows, compiler, sql, parameters = self._compiled(shape, tuple(values))
+        # Copies, because threads share the originals. The ORM still makes the objects.
+        compiler, query = copy(compiler), copy(rows.query)
+        compiler.connection = connections[DEFAULT_DB_ALIAS]
+        compiler.as_sql = lambda: (sql, _filled(parameters, values))
+        query.get_compiler = lambda *_, **__: compiler
+        fresh: Any = QuerySet(rows.model, query)
+        return list(rows._iterable_class(fresh))
+
+    def _compile(self, shape: tuple[Any, ...], names: tuple[str, ...]) -> tuple[Any, ...]:
+        rows = self._build(*shape, **{name: _Slot(name) for name in names})
+        compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+        return rows, compiler, *compiler.as_sql()
+
+
+class Update(Generic[P]):
+    """The function returns rows of one table and their new values. A call says how many changed."""
+
+    def __init__(self, build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]]) -> None:
+        self._build: Callable[..., Any] = build
+        self._compiled = cache(self._compile)
+
+    def __call__(self, *shape: P.args, **values: P.kwargs) -> int:
+        sql, parameters = self._compiled(shape, tuple(values))
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(sql, _filled(parameters, values))
+            return int(cursor.rowcount)
+
+    def _compile(self, shape: tuple[Any, ...], names: tuple[str, ...]) -> Any:
+        rows, changes = self._build(*shape, **{name: _Slot(name) for name in names})
+        query = rows.query.chain(UpdateQuery)
+        query.add_update_values(changes)
+        return query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
