@@ -49,7 +49,8 @@ def noting_parts(rows: QuerySet[Any], message_id: str) -> QuerySet[Any]:
     files, reactions = (
         Exists(part.objects.filter(message=OuterRef(message_id))) for part in (Attachment, Reaction)
     )
-    return rows.prefetch_related(None).annotate(has_parts=files | reactions)
+    noted: QuerySet[Any] = rows.prefetch_related(None).annotate(has_parts=files | reactions)
+    return noted
 
 
 def fetch_parts(noted: list[tuple[Message, bool]]) -> None:
