@@ -170,13 +170,13 @@ def test_a_file_is_converted_once_and_old_previews_make_room(put, work_channel, 
 def test_a_page_may_load_what_it_names_and_nothing_else(put, work_channel):
     put(
         "site/index.html",
-        """<link href="../shared/a.css?v=2"><script src=/app.js></script>
+        """<link href="../common/a.css?v=2"><script src=/app.js></script>
         <img src="%EC%B5%9C%EC%A2%85%20(2)%20%231%2050%25.png"> '../pay.csv' "../.env.js" "../" """,
     )
-    put("shared/a.css", "@font-face { src: url(fonts/b.woff2) }")
+    put("common/a.css", "@font-face { src: url(fonts/b.woff2) }")
     put("site/app.js", "fetch('data/c.json'); fetch('plan.docx'); show(`photos/${n}.jpg`)")
     allowed = [
-        *("shared/a.css", "shared/fonts/b.woff2", "site/app.js", "site/data/c.json"),
+        *("common/a.css", "common/fonts/b.woff2", "site/app.js", "site/data/c.json"),
         *("site/photos/1.jpg", "site/최종 (2) #1 50%.png"),
     ]
     others = [

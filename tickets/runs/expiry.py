@@ -26,8 +26,8 @@ def forgive_outage() -> None:
         return
     with transaction.atomic():
         # A run that is being written is passed over, or this could deadlock with its writer.
-        free = live.select_for_update(skip_locked=True, of=["self"]).annotate(now=Now())
-        runs = list(free)
+        free = live.select_for_update(skip_locked=True, of=["self"])
+        runs = list(free.annotate(now=Now()))
         for run in runs:
             if (gap := run.now - run.swept_at).total_seconds() > OUTAGE_SECONDS:
                 change(

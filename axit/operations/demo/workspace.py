@@ -1,9 +1,11 @@
 """The demo's workspace. Only its model is scripted; it is set up and used as any other is."""
 
+import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.contrib.auth.signals import user_logged_in
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -54,4 +56,7 @@ def demo_workspace(language: str) -> Iterator[None]:
         try:
             yield
         finally:
+            # The runner and the jobs live until the process ends, while their data goes.
+            logging.disable()
+            settings.MAX_RUNS = -1
             make_launcher(RUNNER_NAME).reap(keep=())
