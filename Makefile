@@ -40,9 +40,11 @@ test: .venv/installed-dev .venv/installed-libraries
 test-compose: .venv/installed-dev
 	$(BIN)/pytest tests/compose $(ARGS)
 
-# Again on throw-away PostgreSQL and Redis, less what has no database or brings its own.
+# Again on throw-away PostgreSQL and Redis: all that queries, and the main job on a real server.
+ON_POSTGRESQL ?= tests/access tests/axit tests/channels_app tests/tickets \
+	tests/product/test_main_job.py tests/product/test_recovery.py
 test-postgresql: .venv/installed-dev .venv/installed-libraries
-	$(BIN)/python -m tests.services $(PYTEST) --ignore tests/workers $(ARGS)
+	$(BIN)/python -m tests.services $(PYTEST) $(ON_POSTGRESQL) $(ARGS)
 
 faults-short: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/pytest tests/faults $(ARGS)

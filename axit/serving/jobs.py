@@ -1,7 +1,6 @@
 """Celery's worker and beat, on whichever thread calls them."""
 
 import gc
-import importlib
 import threading
 from typing import Any
 
@@ -11,6 +10,7 @@ from celery.worker import state
 
 from axit.celery import app
 from axit.serving.presence import mark_swept
+from tickets.gateway.asking import warm_up
 
 
 def work_on_jobs() -> None:
@@ -20,7 +20,7 @@ def work_on_jobs() -> None:
 
 def _load_model_libraries() -> None:
     """They take seconds to load, which the first request should not wait for."""
-    importlib.import_module("tickets.gateway.sdk")
+    warm_up()
     gc.freeze()  # or each full collection would stop the process to walk through them
 
 

@@ -11,12 +11,8 @@ function poke(name) {
 
 on("poke", ({ name }) => poke(name));
 
-let isFirstOpening = true;
+// The first opening too: something may have changed since the page was drawn.
 onGap(() => {
-  // A page that has only just been drawn has missed nothing worth a second request.
-  if (!isFirstOpening || performance.now() > 3000) {
-    const triggers = [...document.querySelectorAll("[hx-trigger]")].map((each) => each.getAttribute("hx-trigger"));
-    for (const [, name] of triggers.join(" ").matchAll(/axit:([\w.-]+)/g)) poke(name);
-  }
-  isFirstOpening = false;
+  const triggers = [...document.querySelectorAll("[hx-trigger]")].map((each) => each.getAttribute("hx-trigger"));
+  for (const [, name] of triggers.join(" ").matchAll(/axit:([\w.-]+)/g)) poke(name);
 });

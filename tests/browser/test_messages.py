@@ -130,7 +130,7 @@ def test_a_channel_is_joined_renamed_archived_and_left(screen_of, owner, teammat
     phone.get_by_role("button", name="Join").tap()
     expect(phone.get_by_role("heading", level=1)).to_have_text("general")
     phone.get_by_role("button", name="Pinned messages").tap()
-    phone.get_by_role("heading", level=1).tap()
+    phone.keyboard.press("Escape")
     expect(phone.locator("#pins")).to_be_hidden()
 
     desk = screen_of(owner, f"{address(talk_channel)}details/")

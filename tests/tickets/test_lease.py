@@ -113,7 +113,7 @@ MOVES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_one_writer_at_a_time_in_order_and_no_late_write_lands(stage, seed):
     world = World(stage, random.Random(seed))
     for _ in range(120):

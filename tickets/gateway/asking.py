@@ -5,18 +5,29 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import closing, suppress
 from functools import cache
 
-from django.db import connection
+from django.db import DatabaseError, connection
 
 from tickets.clock import job_seconds
 from tickets.gateway.errors import error_for, without_key
 from tickets.gateway.ledger import Caller, begin_call, end_call
+from tickets.gateway.models import Engine
 from tickets.gateway.questions import Answer, CallFailed, Question
 
 
 class Abandoned(Exception):
     """Nobody wants the answer any more."""
+
+
+def warm_up() -> None:
+    """Spares the first request the seconds that the imports take."""
+    from tickets.gateway import sdk
+
+    with suppress(DatabaseError), closing(connection):
+        for engine in Engine.objects.all()[:8]:
+            sdk.model_of(engine)
 
 
 def ask_model(
@@ -31,8 +42,9 @@ def ask_model(
     Both callbacks run on the calling thread: `on_text` with all the text so far, and
     `still_wanted` often enough for a job to renew its claim.
     """
-    from tickets.gateway import sdk  # slow to import; the server warms it up after it starts
+    from tickets.gateway import sdk
 
+    sdk.model_of(caller.engine)  # its first making is slow, and must not hold up the shared loop
     call = begin_call(caller)
     answer = Answer()
     request = sdk.request(caller, question, answer, streamed=on_text is not None)

@@ -2,18 +2,15 @@
 
 import asyncio
 from functools import lru_cache
+from typing import Any
 
-import anthropic
-import openai
+import httpx2
 from genai_prices import Usage
 from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.messages import ModelRequest, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.models.anthropic import AnthropicModel
-from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
-from pydantic_ai.providers.anthropic import AnthropicProvider
-from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from tickets.gateway import apis
@@ -30,12 +27,11 @@ _NO_KEY = "none"
 async def request(caller: Caller, question: Question, answer: Answer, streamed: bool) -> None:
     """Fill `answer`, or raise CallFailed."""
     engine = caller.engine
-    model = _model(engine.name, engine.model, apis.base_url(engine), engine.key() or _NO_KEY)
+    model = model_of(engine)
     messages = [ModelRequest.user_text_prompt(question.text, instructions=question.instructions)]
-    settings = OpenAIResponsesModelSettings(
+    settings = ModelSettings(
         max_tokens=MAX_OUTPUT_TOKENS,
         extra_headers={apis.ROLE_HEADER: caller.role.value},
-        openai_store=False,
     )
     if question.low_reasoning:
         settings["thinking"] = "low"
@@ -79,17 +75,35 @@ def _copy(response: ModelResponse, answer: Answer) -> None:
     answer.usage = Usage.from_raw(response.usage)
 
 
+def model_of(engine: Engine) -> Model:
+    return _model(engine.name, engine.model, apis.base_url(engine), engine.key() or _NO_KEY)
+
+
 @lru_cache(maxsize=32)
 def _model(engine: str, model: str, base_url: str, key: str) -> Model:
-    """No client retries by itself, and none follows a redirect with the key."""
-    timeout = anthropic.Timeout(apis.READ_TIMEOUT_SECONDS, connect=apis.CONNECT_TIMEOUT_SECONDS)
-    http = anthropic.DefaultAsyncHttpxClient(timeout=timeout, follow_redirects=False)
+    """No client retries by itself, and none follows a redirect with the key.
+
+    Each maker's package takes a second and tens of megabytes, so only the one in use is imported.
+    """
+    timeout = httpx2.Timeout(apis.READ_TIMEOUT_SECONDS, connect=apis.CONNECT_TIMEOUT_SECONDS)
+    http = httpx2.AsyncClient(timeout=timeout)
+    options: dict[str, Any] = {
+        "api_key": key,
+        "max_retries": 0,
+        "timeout": timeout,
+        "http_client": http,
+    }
     if engine == Engine.Name.CLAUDE:
-        claude = anthropic.AsyncAnthropic(
-            api_key=key, base_url=base_url, max_retries=0, timeout=timeout, http_client=http
-        )
+        from anthropic import AsyncAnthropic
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        claude = AsyncAnthropic(base_url=base_url, **options)
         return AnthropicModel(model, provider=AnthropicProvider(anthropic_client=claude))
-    codex = openai.AsyncOpenAI(
-        api_key=key, base_url=f"{base_url}/v1", max_retries=0, timeout=timeout, http_client=http
-    )
-    return OpenAIResponsesModel(model, provider=OpenAIProvider(openai_client=codex))
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    provider = OpenAIProvider(openai_client=AsyncOpenAI(base_url=f"{base_url}/v1", **options))
+    unstored = OpenAIResponsesModelSettings(openai_store=False)
+    return OpenAIResponsesModel(model, provider=provider, settings=unstored)

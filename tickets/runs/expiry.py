@@ -1,6 +1,7 @@
 """The sweep's part in a run's life. It only revokes: the run's own runner does the closing."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -27,7 +28,7 @@ def forgive_outage() -> None:
     with transaction.atomic():
         # A run that is being written is passed over, or this could deadlock with its writer.
         free = live.select_for_update(skip_locked=True, of=["self"])
-        runs = list(free.annotate(now=Now()))
+        runs: list[Any] = list(free.annotate(now=Now()))
         for run in runs:
             if (gap := run.now - run.swept_at).total_seconds() > OUTAGE_SECONDS:
                 change(
