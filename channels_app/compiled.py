@@ -10,11 +10,13 @@ For its keywords it is given placeholders, so it may only hand those on to the O
 are integers or strings.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BigIntegerField, Expression, QuerySet
 from django.db.models.sql import UpdateQuery
@@ -32,8 +34,16 @@ class _Slot(Expression):
         return "%s", [self]
 
 
-def _filled(parameters: list[Any], values: dict[str, Any]) -> list[Any]:
-    return [values[each.name] if isinstance(each, _Slot) else each for each in parameters]
+@contextmanager
+def _executed(sql: str, parameters: list[Any], values: dict[str, Any]) -> Iterator[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    filled = [values[each.name] if isinstance(each, _Slot) else each for each in parameters]
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Unlike Django's, this kind of cursor lets the server keep its plan as well.
+            cursor.cursor = psycopg.Cursor(connection.connection)
+        cursor.execute(sql, filled)
+        yield cursor
 
 
 class Select(Generic[P, Row]):
@@ -45,10 +55,14 @@ class Select(Generic[P, Row]):
         if any(isinstance(each, int) and each.bit_length() > 63 for each in values.values()):
             return []  # no row has such an id, and SQLite would refuse to look
         rows, compiler, sql, parameters = self._compiled(shape, tuple(values))
+        with _executed(sql, parameters, values) as cursor:
+            found = cursor.fetchall()
+        if not found:
+            return []
         # Copies, because threads share the originals. The ORM still makes the objects.
         compiler, query = copy(compiler), copy(rows.query)
         compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (sql, _filled(parameters, values))
+        compiler.execute_sql = lambda *_, **__: [found]
         query.get_compiler = lambda *_, **__: compiler
         fresh: Any = QuerySet(rows.model, query)
         return list(rows._iterable_class(fresh))
@@ -68,8 +82,7 @@ class Update(Generic[P]):
 
     def __call__(self, *shape: P.args, **values: P.kwargs) -> int:
         sql, parameters = self._compiled(shape, tuple(values))
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(sql, _filled(parameters, values))
+        with _executed(sql, parameters, values) as cursor:
             return int(cursor.rowcount)
 
     def _compile(self, shape: tuple[Any, ...], names: tuple[str, ...]) -> Any:

@@ -39,10 +39,8 @@ def channels_frame(listing: Listing, language: str | None) -> str:
     return frame("channels", channels=ids, versions=versions, html=html)
 
 
-def progress_frame(progress: dict[str, Any]) -> str:
-    if progress["type"] == "stream":
-        progress = {**progress, "html": markdown.render(progress["text"]).html}
-    return json.dumps(progress)
+def stream_frame(progress: dict[str, Any]) -> str:
+    return json.dumps({**progress, "html": markdown.render(progress["text"]).html})
 
 
 def _drawn(event: ChannelEvent) -> dict[str, Any]:

@@ -5,6 +5,7 @@ cursor, so live delivery and catching up are one path, and a lost hint loses not
 """
 
 import asyncio
+import json
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RECHECK_SECONDS = 25
-# With more readers than this, resting between rounds lets events share a frame.
+# Resting between rounds lets events share a frame. With more readers than this, it is longer.
 CROWD = 20
 
 _threads = ThreadPoolExecutor(2, thread_name_prefix="live")
@@ -149,6 +150,8 @@ class Hub:
                 await _logging_failure(self._send_progress(each))
             if changed and len(self._readers) > CROWD:
                 await asyncio.sleep(min(max(3 * spent, 0.05), 0.15))
+            elif self._changed:
+                await asyncio.sleep(min(2 * spent, 0.02))
 
     async def _check_all(self) -> None:
         while self._unchecked:
@@ -197,7 +200,10 @@ class Hub:
 
     async def _send_progress(self, progress: dict[str, Any]) -> None:
         if self._audience(progress["channel"]):
-            frame = await in_thread(frames.progress_frame, progress)
+            if progress["type"] == "stream":
+                frame = await in_thread(frames.stream_frame, progress)
+            else:
+                frame = json.dumps(progress)
             await self._check_all()
             for reader in self._audience(progress["channel"]):
                 reader.send(frame)

@@ -65,6 +65,10 @@ def mark_bare(message: Message) -> None:
     vars(message)["_prefetched_objects_cache"] = dict(_NO_PARTS)
 
 
+def is_known_bare(message: Message) -> bool:
+    return vars(message).get("_prefetched_objects_cache") == _NO_PARTS
+
+
 def _parts(path: str) -> list["str | Prefetch[str]"]:
     reactions = Reaction.objects.select_related("member__user")
     return [f"{path}attachments", Prefetch(f"{path}reactions", reactions)]

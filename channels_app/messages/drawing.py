@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.safestring import SafeString
 
+from channels_app.messages.access import is_known_bare
 from channels_app.messages.models import Message
 
 _MAX_REMEMBERED_LENGTH = 2000
@@ -21,11 +22,19 @@ class _Version:
 
 
 def draw(message: Message) -> SafeString:
+    return draw_all([message])[0]
+
+
+def draw_all(messages: list[Message]) -> list[SafeString]:
+    locale = translation.get_language(), timezone.get_current_timezone()
+    return [_recall(each, locale) for each in messages]
+
+
+def _recall(message: Message, locale: object) -> SafeString:
     is_long = len(message.text) + len(message.html) > _MAX_REMEMBERED_LENGTH
     has_card = message.is_card or message.label or message.newest_card_id
-    if is_long or has_card or message.attachments.all() or message.reactions.all():
+    if is_long or has_card or not is_known_bare(message):
         return _draw(message)
-    locale = translation.get_language(), timezone.get_current_timezone()
     author = message.author.name, message.author.is_bot
     return _remembered(_Version((locale, author, _columns(message)), message))
 

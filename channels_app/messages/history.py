@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.safestring import SafeString
 
 from channels_app.compiled import Select
 from channels_app.messages.access import drawable, fetch_parts, noting_parts, shown_in
 from channels_app.messages.addressing import addressed_by_default
-from channels_app.messages.drawing import draw
+from channels_app.messages.drawing import draw_all
 from channels_app.messages.models import Message
 from channels_app.rooms.models import Channel
 
@@ -25,8 +26,8 @@ class Stretch:
     has_later: bool = False
 
     @property
-    def drawn(self) -> list[str]:
-        return [draw(each) for each in self.messages]
+    def drawn(self) -> list[SafeString]:
+        return draw_all(self.messages)
 
     @property
     def to_agent(self) -> bool:
