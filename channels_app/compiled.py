@@ -24,6 +24,10 @@ from django.db.models.sql import UpdateQuery
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
+# Django's own is written in Python. Both give UTC, which is the connection's time zone.
+_TIME = psycopg.adapters.types["timestamptz"]
+_TIME_LOADER: Any = psycopg.adapters.get_loader(_TIME.oid, psycopg.pq.Format.TEXT)
+
 
 class _Slot(Expression):
     def __init__(self, name: str) -> None:
@@ -42,6 +46,7 @@ def _executed(sql: str, parameters: list[Any], values: dict[str, Any]) -> Iterat
         if connection.vendor == "postgresql":
             # Unlike Django's, this kind of cursor lets the server keep its plan as well.
             cursor.cursor = psycopg.Cursor(connection.connection)
+            cursor.adapters.register_loader(_TIME.oid, _TIME_LOADER)
         cursor.execute(sql, filled)
         yield cursor
 

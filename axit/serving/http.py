@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import lru_cache
 from typing import Any
 
 import daphne.server  # first: it installs Twisted's reactor
+from autobahn.websocket.protocol import PreparedMessage
 from daphne.http_protocol import HTTPFactory
 
 from axit.asgi import application as outside
@@ -63,17 +65,24 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         await super().handle_reply(protocol, message)
 
     async def _send_frame(self, socket: Any, message: dict[str, Any]) -> None:
+        if socket.state != socket.STATE_OPEN:
+            return
         if not hasattr(socket, "valve"):
             socket.valve = Valve()
             socket.transport.unregisterProducer()  # the HTTP channel that was upgraded
             socket.transport.registerProducer(socket.valve, True)
         await socket.valve.open.wait()
-        # The limit is meant for what comes in, but Autobahn applies it both ways.
-        limit, socket.maxMessagePayloadSize = socket.maxMessagePayloadSize, 0
-        try:
-            await super().handle_reply(socket, message)
-        finally:
-            socket.maxMessagePayloadSize = limit
+        # Unlike Daphne's way, this does not apply the limit on what comes in to what goes out.
+        if socket.state == socket.STATE_OPEN:
+            text = message.get("text")
+            socket.sendPreparedMessage(_framed(message["bytes"] if text is None else text))
+
+
+@lru_cache(maxsize=4)
+def _framed(content: str | bytes) -> Any:
+    """Once for all the sockets that are sent the same."""
+    payload = content.encode() if isinstance(content, str) else content
+    return PreparedMessage(payload, isinstance(content, bytes), applyMask=False, doNotCompress=True)
 
 
 def _endpoint(address: Address) -> str:

@@ -144,6 +144,9 @@ class Hub:
             started = time.monotonic()
             for channel_id in changed:
                 await _logging_failure(self._send_news(channel_id))
+            # Writing to the sockets is most of the cost, and takes the loop's next turns.
+            for _ in range(3):
+                await asyncio.sleep(0)
             spent = time.monotonic() - started
             progress, self._progress = self._progress, {}
             for each in progress.values():
