@@ -1,5 +1,6 @@
 """Which of AXIT's own tools a run has, and calling one."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -61,6 +62,7 @@ def call_tool(
     return found or (Answer(ok=True, text=text) if isinstance(text, str) else text)
 
 
+@cache
 def _schema(arguments: type) -> dict[str, Any]:
     schema: dict[str, Any] = msgspec.json.schema(arguments)["$defs"][arguments.__name__]
     return schema
