@@ -22,6 +22,7 @@ from workers.scripted import Shell, Text, in_order
 RUNNER = """
 import pickle, signal, sys
 from workers.launchers.choice import launcher_for
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it for its background jobs
 *choice, sandbox = pickle.load(sys.stdin.buffer)
 print(launcher_for(*choice).start(sandbox), flush=True)
 signal.pause()
