@@ -51,7 +51,7 @@ def run_start(bench: Bench) -> Figures:
     """The plain keys are those of the worse engine under bubblewrap."""
     figures: Figures = {}
     for launcher, environment in _launchers().items():
-        rounds = bench.size(5 if launcher == "bubblewrap" else 2, 1)
+        rounds = bench.size(11 if launcher == "bubblewrap" else 3, 1)
         for engine in ("claude", "codex"):
             with bench.product(engine, AXIT_LAUNCHER=launcher, **environment) as product:
                 taken = [_two_tickets(product) | _bare(engine) for _ in range(rounds + 1)]

@@ -1,5 +1,6 @@
 """PID 1 of a sandbox: `python -m workers.worker ENGINE_BINARY`, with `Boot` in the environment."""
 
+import gc
 import json
 import os
 import sys
@@ -12,6 +13,7 @@ from workers.worker.ignition import start_engine
 
 
 def main() -> None:
+    gc.disable()  # starting makes no garbage, and looking for it would delay the first request
     init.take_charge()
     binary = sys.argv[1]
     boot: Boot = json.loads(os.environ[BOOT_VARIABLE])
@@ -25,6 +27,8 @@ def main() -> None:
 
     from workers.worker.run import carry_out
 
+    gc.freeze()
+    gc.enable()
     asyncio.run(carry_out(boot, binary, child))
 
 
