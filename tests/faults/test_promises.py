@@ -54,7 +54,11 @@ def test_the_checker_objects_when_the_lease_and_the_lock_are_taken_out(tmp_path)
         tmp_path, ("web-1", "jobs-1", "beat", "runner"), WITHOUT_LEASE_AND_LOCK=1
     ) as team:
         workload = Workload(team, channels=1)
-        workload.post(3, SEED, over_seconds=0, task_seconds=(3, 3))
-        checker.settle(team, 60)
+        channel = workload.channels[0]
+        # One after the other: unguarded runs that start together also trip over their checkpoints.
+        workload.say(channel, "task-0 for 100 s")
+        until((team.folder(channel) / "marks").exists)
+        assert "overlapping writers" not in checker.violations(team, workload)
 
-        assert list(checker.violations(team, workload)) == ["overlapping writers"]
+        workload.say(channel, "task-1 for 100 s")
+        until(lambda: "overlapping writers" in checker.violations(team, workload))

@@ -41,15 +41,15 @@ class Workload:
         self.channels = [team.owner.channel() for _ in range(channels)]
         self.accepted = defaultdict(dict)  # channel → message id → text
 
-    def post(self, tickets, seed, over_seconds, task_seconds=(0.2, 2)):
+    def post(self, tickets, seed, over_seconds):
         chance, began = random.Random(seed), time.monotonic()
         for number in range(tickets):
             time.sleep(max(0, began + over_seconds * number / tickets - time.monotonic()))
             channel = chance.choice(self.channels)
-            self._say(channel, f"task-{number} for {chance.uniform(*task_seconds):.1f} s")
-            self._say(channel, f"chat-{number}", to_agent=False)
+            self.say(channel, f"task-{number} for {chance.uniform(0.2, 2):.1f} s")
+            self.say(channel, f"chat-{number}", to_agent=False)
 
-    def _say(self, channel, text, **more):
+    def say(self, channel, text, **more):
         path, client_id = f"channels/{channel}/messages/", str(uuid.uuid4())
         message = self.team.insist("POST", path, text=text, client_id=client_id, **more)
         self.accepted[channel][message["id"]] = text
