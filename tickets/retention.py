@@ -1,4 +1,4 @@
-"""Forgetting the logs and the engine state of tickets that ended long ago."""
+"""Forgetting what tickets left behind long ago: logs, engine state and superseded files."""
 
 import time
 import uuid
@@ -6,11 +6,12 @@ import uuid
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 
+from channels_app.attachments.actions import erase, long_unsent
 from tickets.clock import from_now
 from tickets.folders.copies import remove_folder
 from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.states import OPEN
 from tickets.locks import held
 from tickets.runs.models import Run, RunEvent
@@ -49,6 +50,10 @@ def forget() -> None:
                     state.chmod(0o700)  # a folder must be writable to be moved
                     state.rename(trash / uuid.uuid4().hex)
     remove_folder(trash)
+
+    # Such as a file that a later run of the same round handed in again.
+    awaited = Round.objects.filter(ended_at=None).values_list("handed_in", flat=True)
+    erase(long_unsent().exclude(id__in=[id for files in awaited for id in files.values()]))
 
 
 def _ended_before(days: int) -> QuerySet[Ticket]:

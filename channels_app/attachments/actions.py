@@ -1,13 +1,11 @@
 import os
 import re
-import shutil
 import unicodedata
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
 from typing import IO
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -17,6 +15,7 @@ from django.utils.translation import gettext as _
 from channels_app.accounts.models import Member
 from channels_app.attachments.models import Attachment
 from channels_app.attachments.previews import draw_preview
+from channels_app.attachments.receiving import receive
 from channels_app.messages.models import Message
 from channels_app.messages.pace import count_action
 from channels_app.rooms.access import access_channel, refuse_if_archived
@@ -34,13 +33,11 @@ def store_attachment(author: Member, channel: Channel, name: str, file: IO[bytes
     """Keep the rest of an open file, to be sent with `post_message`."""
     refuse_if_archived(author, access_channel(author, channel.id))
     count_action(author)
-    erase(Attachment.objects.filter(message=None, created_at__lt=timezone.now() - UNSENT_LIFETIME))
-    if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
-        raise ValidationError(_("The server’s disk is nearly full. Ask an admin to make room."))
+    # What the agent hands in waits for its task's result, however long that takes.
+    erase(long_unsent().exclude(author__user=None))
     attachment = Attachment(channel=channel, author=author, name=_fit_name(name))
-    attachment.path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        attachment.size = _copy(file, attachment)
+        attachment.size = receive(file, attachment.path)
         if size := draw_preview(attachment.path, attachment.preview_path):
             attachment.preview_width, attachment.preview_height = size
         attachment.save()
@@ -64,26 +61,15 @@ def attach(message: Message, attachments: Iterable[Attachment]) -> None:
         raise ValidationError(_("A file is no longer available. Attach it again."))
 
 
+def long_unsent() -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message=None, created_at__lt=timezone.now() - UNSENT_LIFETIME)
+
+
 @transaction.atomic
 def erase(attachments: QuerySet[Attachment]) -> None:
     if doomed := list(attachments.select_for_update()):
         Attachment.objects.filter(id__in=[each.id for each in doomed]).delete()
         transaction.on_commit(partial(_remove_files, doomed))
-
-
-def _copy(file: IO[bytes], attachment: Attachment) -> int:
-    with attachment.path.open("xb") as stored:
-        while chunk := file.read(2**18):
-            if stored.tell() + len(chunk) > settings.MAX_UPLOAD_BYTES:
-                raise ValidationError(
-                    _("A file can be %(limit)s MB at most."),
-                    params={"limit": settings.MAX_UPLOAD_BYTES >> 20},
-                    code="too_large",
-                )
-            stored.write(chunk)
-        stored.flush()
-        os.fsync(stored.fileno())
-        return stored.tell()
 
 
 def _remove_files(attachments: list[Attachment]) -> None:

@@ -1,13 +1,19 @@
 """Readers beside the writer, fan-out, and a workflow's children."""
 
 import json
+from datetime import timedelta
+from io import BytesIO
 
 import pytest
+from django.db.models import F
 
+from channels_app.attachments.actions import store_attachment
+from channels_app.attachments.models import Attachment
 from tests.models import plan
 from tickets.folders.places import Places
 from tickets.gateway.ledger import begin_call
 from tickets.lifecycle.models import Ticket
+from tickets.retention import forget
 from tickets.runs import presence
 from tickets.runs.starting import ready_tickets
 from tickets.steering.settings import change_channel_policy
@@ -175,3 +181,19 @@ def test_a_plan_approved_for_reading_is_put_again_before_it_writes(stage, owner)
     worker.call("need_write", reason="To fix it")
     assert worker.end().decisions.get().payload["access"] == "write"
     assert not ready_tickets()
+
+
+def test_what_was_handed_in_outlasts_a_long_wait_and_what_it_superseded_does_not(stage, owner):
+    ticket = reader(stage)
+    for text in ("draft", "final"):
+        worker = stage.start(ticket)
+        (Places(stage.channel.id).outbox(ticket.id) / "report.md").write_text(text)
+        ticket = worker.exit(137)
+    Attachment.objects.update(created_at=F("created_at") - timedelta(days=30))
+
+    store_attachment(owner, stage.channel, "another", BytesIO())
+    forget()
+
+    kept = stage.start(ticket).finish().round.result.attachments.get()
+    assert kept.path.read_text() == "final"
+    assert Attachment.objects.filter(name="report.md").count() == 1

@@ -149,3 +149,9 @@ def test_a_deleted_folder_comes_back_from_the_history(files, owner):
     deleted = files.applied(delete_file(owner, files.id, "d"))
     files.applied(undo_revision(owner, deleted.revision_id))
     assert os.access(files.path / "d/run", os.X_OK)
+
+
+def test_undoing_that_a_private_file_became_executable_keeps_it_private(files, undo):
+    files.task("echo 1 > key; chmod 600 key")
+    undo(files.task("chmod 700 key"))
+    assert (files.path / "key").stat().st_mode & 0o777 == 0o600

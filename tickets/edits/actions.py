@@ -1,15 +1,14 @@
 """Asking for an edit. It is accepted at once, and a runner applies it when its turn comes."""
 
-import os
 import shutil
 from collections.abc import Iterable
 from typing import IO, NamedTuple
 
-from django.conf import settings
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
+from channels_app.attachments.receiving import receive
 from channels_app.messages.pace import count_action
 from channels_app.rooms.access import access_channel, refuse_if_archived
 from channels_app.rooms.models import Channel
@@ -81,7 +80,8 @@ def _accept(edit: Edit, files: Iterable[tuple[str, NewFile | None]] = ()) -> Edi
         for number, (path, new) in enumerate(files):
             check_new(path)
             if new:
-                _stage(edit, number, new.content)
+                receive(new.content, edit.given(number))
+                edit.given(number).chmod(0o644)  # an agent may read it as another user
             edit.files.append([path, new.mode if new else ""])
         with channel_locked(edit.channel_id):
             enqueue(edit)
@@ -93,21 +93,3 @@ def _accept(edit: Edit, files: Iterable[tuple[str, NewFile | None]] = ()) -> Edi
         shutil.rmtree(edit.staging, ignore_errors=True)
         raise
     return edit
-
-
-def _stage(edit: Edit, number: int, content: IO[bytes]) -> None:
-    if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
-        raise ValidationError(_("The server's disk is nearly full. Ask an admin to free space."))
-    edit.staging.mkdir(parents=True, exist_ok=True)
-    with edit.given(number).open("xb") as staged:
-        while chunk := content.read(2**18):
-            if staged.tell() + len(chunk) > settings.MAX_UPLOAD_BYTES:
-                raise ValidationError(
-                    _("A file can be %(limit)s MB at most."),
-                    params={"limit": settings.MAX_UPLOAD_BYTES >> 20},
-                    code="too_large",
-                )
-            staged.write(chunk)
-        staged.flush()
-        os.fsync(staged.fileno())
-    edit.given(number).chmod(0o644)  # an agent may read it as another user

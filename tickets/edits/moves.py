@@ -26,14 +26,15 @@ class Moves:
     removals: list[str] = field(default_factory=list)
     renames: list[tuple[str, str]] = field(default_factory=list)
     puts: list[str] = field(default_factory=list)
-    tidies: bool = False  # folders that the removals leave empty go too
+    tidies: list[str] = field(default_factory=list)  # folders that go if they are left empty
+    folders: dict[str, int] = field(default_factory=dict)  # to be made, with at most these rights
 
     def begin(self) -> None:
         remove_folder(self.desk)
         self.desk.mkdir(parents=True)
 
-    def put(self, path: str, content: IO[bytes], mode: str | None) -> None:
-        """With no mode, a replaced file keeps its own."""
+    def put(self, path: str, content: IO[bytes], mode: str | None, at_most: int = 0o777) -> None:
+        """A replaced file keeps its rights, but for whether `mode` makes it executable."""
         new = self.desk / f"new-{len(self.puts)}"
         self.puts.append(path)
         if mode == LINK:
@@ -42,15 +43,15 @@ class Moves:
             shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())
-        rights = 0o755 if mode == EXECUTABLE else 0o644
         old = status_of(self.folder, path)
-        if old and stat.S_ISREG(old.st_mode) and not (mode and (old.st_mode ^ rights) & 0o100):
-            rights = old.st_mode & 0o777
-        new.chmod(rights)
+        rights = old.st_mode & 0o777 if old and stat.S_ISREG(old.st_mode) else 0o644
+        if mode and (mode == EXECUTABLE) != bool(rights & 0o100):
+            rights = rights | (rights & 0o444) >> 2 if mode == EXECUTABLE else rights & 0o666
+        new.chmod(rights & at_most)
 
     def write_down(self) -> None:
         with (self.desk / "moves.json").open("w") as file:
-            json.dump([self.removals, self.renames, self.puts, self.tidies], file)
+            json.dump([self.removals, self.renames, self.puts, self.tidies, self.folders], file)
             file.flush()
             os.fsync(file.fileno())
         with opened_folder(self.desk, []) as desk:
@@ -69,11 +70,13 @@ class Moves:
             self._bring(f"left-{number}", target, f"moving-{number}")
         for number, path in enumerate(self.puts):
             self._bring(f"new-{number}", path)
-        for path in self.removals if self.tidies else ():
-            with suppress(OSError):
-                for emptied in PurePosixPath(path).parents[:-1]:
-                    with suppress(FileNotFoundError), self._place(str(emptied)) as (parent, name):
-                        os.rmdir(name, dir_fd=parent)
+        for path, at_most in self.folders.items():
+            # Unless later work has put a file in its place.
+            with suppress(OSError), opened_folder(self.folder, path.split("/"), True) as made:
+                os.chmod(made, stat.S_IMODE(os.stat(made).st_mode) & at_most)
+        for path in sorted(self.tidies, reverse=True):
+            with suppress(OSError), self._place(path) as (parent, name):
+                os.rmdir(name, dir_fd=parent)
 
     def _remove(self, path: str, to: str, unless: str = "") -> None:
         if not (status_of(self.desk, to) or (unless and status_of(self.desk, unless))):

@@ -8,6 +8,7 @@ from tickets.edits.moves import Moves, obstructed
 from tickets.edits.reverting import reverse
 from tickets.folders.models import Checkpoint
 from tickets.folders.names import on_disk, readable, unused
+from tickets.folders.oddities import folders_above
 from tickets.folders.reading import status_of
 from tickets.folders.store import Store
 
@@ -72,18 +73,18 @@ def _rename(edit: Edit, moves: Moves) -> None:
 
 
 def _lay(edit: Edit, moves: Moves) -> None:
-    moves.tidies = True
     for number, (path, mode) in enumerate(edit.files):
         if mode:
             with edit.given(number).open("rb") as content:
                 moves.put(path, content, mode)
         elif (status := status_of(moves.folder, path)) and not stat.S_ISDIR(status.st_mode):
             moves.removals.append(path)
+    moves.tidies = list(folders_above(moves.removals))
 
 
 def _revert(edit: Edit, now: Checkpoint, moves: Moves) -> None:
     store, reversal = Store(edit.channel_id), reverse(edit.reverts, now)
-    moves.tidies = True
+    moves.tidies, moves.folders = list(reversal.made_folders), reversal.lost_folders
     moves.removals = [path for path, version in reversal.versions.items() if not version.mode]
     puts = [path for path, version in reversal.versions.items() if version.mode]
     conflicts = reversal.conflicts.union(obstructed(moves.folder, puts, moves.removals))
@@ -92,4 +93,6 @@ def _revert(edit: Edit, now: Checkpoint, moves: Moves) -> None:
     edit.conflicts = sorted(map(readable, conflicts))
     for path in set(puts) - conflicts:
         with reversal.versions[path].open(store) as content:
-            moves.put(path, content, reversal.versions[path].mode)
+            moves.put(
+                path, content, reversal.versions[path].mode, reversal.private.get(path, 0o777)
+            )

@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 from tickets.edits.models import Problem, Refused
 from tickets.folders.models import Checkpoint, Revision
 from tickets.folders.names import readable
+from tickets.folders.oddities import Layout, layout_of
 from tickets.folders.store import LINK, Store
 
 MAX_MERGED_BYTES = 8 * 2**20
@@ -30,6 +31,18 @@ class Version(NamedTuple):
 class Reversal:
     versions: dict[str, Version] = field(default_factory=dict)  # only where they differ from now
     conflicts: set[str] = field(default_factory=set)
+    private: dict[str, int] = field(default_factory=dict)  # the modes that such files had
+    made_folders: set[str] = field(default_factory=set)
+    # The modes of removed folders that putting their files back would not restore.
+    lost_folders: dict[str, int] = field(default_factory=dict)
+
+    def step_back(self, before: Layout, after: Layout) -> None:
+        made, lost = after.folders - before.folders, before.folders - after.folders
+        self.private |= before.private_files
+        self.made_folders = (self.made_folders | made) - lost
+        self.lost_folders = {
+            path: mode for path, mode in self.lost_folders.items() if path not in made
+        } | {path: mode for path, mode in before.odd_folders.items() if path in lost}
 
 
 def reverse(revision_ids: list[int], now: Checkpoint) -> Reversal:
@@ -40,6 +53,7 @@ def reverse(revision_ids: list[int], now: Checkpoint) -> Reversal:
         raise Refused(Problem.FORGOTTEN)
     present = {path: Version(each.mode, each.blob) for path, each in store.files(now.tree).items()}
     for revision in revisions.order_by("-id"):
+        reversal.step_back(layout_of(revision.before), layout_of(revision.after))
         unknown = revision.before.left_out.keys() | revision.after.left_out.keys()
         for path, before, after in store.differences(revision.before.tree, revision.after.tree):
             if readable(path) in unknown or path in reversal.conflicts:

@@ -8,6 +8,8 @@ class Checkpoint(models.Model):
     tree = models.CharField(max_length=64)
     # Path → a mark that changes when a large file does; empty for a whole folder.
     left_out = models.JSONField(default=dict)
+    # Percent-encoded path → mode, for what is private or an empty folder. A folder's ends in "/".
+    oddities = models.JSONField(default=dict)
     taken_at = models.DateTimeField(auto_now_add=True)
 
 
