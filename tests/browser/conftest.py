@@ -26,6 +26,16 @@ DEVICES = {
 # A name for loopback that a browser, as with an address on a LAN, does not hold secure.
 LAN_HOST = "axit.test"
 
+# Playwright does not touch what is disabled, so no action comes before the page's scripts.
+DISABLED_UNTIL_SCRIPTED = """
+new MutationObserver((_, observer) => {
+    if (!document.documentElement) return;
+    observer.disconnect();
+    if (document.readyState === "loading") document.documentElement.ariaDisabled = "true";
+}).observe(document, { childList: true });
+addEventListener("DOMContentLoaded", () => document.documentElement.ariaDisabled = null);
+"""
+
 expect.set_options(timeout=15_000)
 
 
@@ -55,12 +65,16 @@ def browser():
         )
 
 
+class Errors(list):
+    excuses = ()
+
+
 @pytest.fixture
 def console_errors():
-    """A test that provokes an error on purpose takes it out of this list."""
-    errors = []
+    """A test that provokes an error on purpose names it to `steps.excuse`."""
+    errors = Errors()
     yield errors
-    assert errors == []
+    assert [each for each in errors if not any(part in each for part in errors.excuses)] == []
 
 
 @pytest.fixture
@@ -74,6 +88,7 @@ def new_page(browser, console_errors):
 
     def new_page(device="desk", **options):
         contexts.append(browser.new_context(**{**DEVICES[device], **options}))
+        contexts[-1].add_init_script(DISABLED_UNTIL_SCRIPTED)
         page = contexts[-1].new_page()
         page.on("console", note)
         page.on("pageerror", lambda error: console_errors.append(str(error)))
@@ -82,6 +97,7 @@ def new_page(browser, console_errors):
     yield new_page
     try:
         for page in (page for context in contexts for page in context.pages):
+            page.wait_for_load_state("domcontentloaded")
             if page.url.startswith("http") and page.evaluate("document.contentType") == "text/html":
                 check_accessibility(page)
     finally:

@@ -1,5 +1,7 @@
 """What a person does on a channel's page."""
 
+from tests.server import until
+
 TEXTS = "#timeline .messages .body"
 
 
@@ -26,5 +28,10 @@ def act_on(page, text, action, pane="#timeline"):
 
 
 def excuse(console_errors, *reasons):
-    """Take out the errors that a test provokes."""
-    console_errors[:] = [each for each in console_errors if not any(r in each for r in reasons)]
+    """The errors that a test provokes, however late the browser reports them."""
+    console_errors.excuses += reasons
+
+
+def release(page, held):
+    """Let the first of these routes go on. Its handler runs only during a call to the page."""
+    until(lambda: page.evaluate("true") and held)[0].continue_()

@@ -8,6 +8,7 @@ from channels_app.messages.actions import (
     stream_text,
     update_card,
 )
+from tests.browser.steps import excuse
 from tests.tickets.cards import ENDED, result, ticket
 
 
@@ -69,7 +70,7 @@ def test_a_refused_button_shows_its_reason(screen_of, console_errors, owner, roo
         page.get_by_role("button", name="Stop").click()
     assert sent.value.headers["x-csrftoken"]
     expect(page.locator(".toast")).to_have_text("Guests cannot stop work.")
-    console_errors[:] = [error for error in console_errors if "403" not in error]
+    excuse(console_errors, "403")
 
 
 def test_a_thread_with_a_card_addresses_the_agent(screen_of, owner, agent, talk_channel):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from channels_app.messages.actions import post_message
 from channels_app.rooms.actions import add_to_channel, create_channel, set_agent_working
-from tests.browser.steps import TEXTS, act_on, address, go_to, send
+from tests.browser.steps import TEXTS, act_on, address, excuse, go_to, release, send
 from tests.conftest import PASSWORD
 
 
@@ -99,7 +99,7 @@ def test_a_refused_message_stays_in_the_composer(screen_of, console_errors, owne
     expect(page.get_by_role("alert")).to_contain_text("Send it in parts")
     assert page.locator("textarea").input_value() == long
     expect(page.locator(".message")).to_have_count(0)
-    assert "400" in console_errors.pop()
+    excuse(console_errors, "400")
 
 
 def test_scrolling_up_loads_history_and_news_does_not_move_it(screen_of, owner, talk_channel):
@@ -137,9 +137,9 @@ def test_what_is_typed_before_the_scripts_have_loaded_is_kept(screen_of, owner, 
     page.route("**/js/composer.js", lambda route: held.append(route))
     with page.expect_request("**/js/composer.js"):
         page.reload(wait_until="commit")
-    page.locator("textarea").fill("Quick fingers")
-    expect(page.get_by_role("button", name="Send")).to_be_disabled()
-    held[0].continue_()
+    page.locator("textarea").press_sequentially("Quick fingers")
+    expect(page.get_by_role("button", name="Send")).to_have_js_property("disabled", True)
+    release(page, held)
     page.get_by_role("button", name="Send").click()
     expect(page.locator(TEXTS)).to_have_text(["Quick fingers"])
 

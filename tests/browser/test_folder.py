@@ -11,6 +11,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.browser.conftest import LAN_HOST, check_accessibility
+from tests.browser.steps import excuse
 from tests.tickets.conftest import (  # noqa: F401
     _model,
     engine,
@@ -123,7 +124,7 @@ def test_an_agents_page_runs_and_reaches_nothing_but_its_own_assets(
     with page.expect_event("framenavigated"):
         frame.evaluate(f"setTimeout(() => location = 'http://127.0.0.1:{port}/')")
     assert select.select(listeners, [], [], 0)[0] == []
-    console_errors.clear()  # the browser reports each refusal
+    excuse(console_errors, "")  # the browser reports each refusal
 
 
 def test_a_result_is_previewed_compared_undone_and_shared(
@@ -167,7 +168,6 @@ def test_a_file_is_uploaded_found_renamed_deleted_and_brought_back(
     dialog, names = page.locator(".folder-dialog"), page.locator(".entries b")
     table = {"name": "매출.csv", "mimeType": "text/csv", "buffer": "품목,값\n".encode("cp949")}
     with page.expect_file_chooser() as chooser:
-        page.wait_for_load_state("networkidle")
         page.get_by_role("button", name="Upload").click()
     chooser.value.set_files([table, table])
     expect(names).to_have_text(["매출 (2).csv", "매출.csv"])
@@ -177,7 +177,7 @@ def test_a_file_is_uploaded_found_renamed_deleted_and_brought_back(
     dialog.get_by_label("New name").fill("매출.csv")
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("Something else has that name")
-    console_errors.clear()
+    excuse(console_errors, "400")
     dialog.get_by_label("New name").fill("옛날/3월.csv")
     page.keyboard.press("Enter")
     expect(names).to_have_text(["옛날", "매출.csv"])

@@ -9,7 +9,7 @@ from channels_app.messages.actions import post_message
 from channels_app.messages.unread import unread_of
 from channels_app.rooms.actions import add_to_channel, create_channel
 from tests.browser.conftest import check_accessibility
-from tests.browser.steps import TEXTS, act_on, address, go_to, send
+from tests.browser.steps import TEXTS, act_on, address, go_to, release, send
 from tests.server import until
 
 HAND_OVER = """(target, [type, name]) => {
@@ -73,7 +73,7 @@ def test_files_come_by_button_drop_and_paste(screen_of, owner, teammate, talk_ch
     desk.locator("textarea").evaluate(HAND_OVER, ["paste", "pasted.txt"])
     send(desk, "")
     expect(desk.locator(".composer.held")).to_be_visible()
-    held[0].continue_()
+    release(desk, held)
     expect(phone.locator(".attachments li")).to_have_count(3)
     expect(desk.locator(".uploads li")).to_have_count(0)
 
@@ -105,8 +105,8 @@ def test_badges_come_live_and_clear_by_reading(screen_of, owner, teammate, talk_
     page.get_by_role("button", name="New replies").click()
     expect(badge).to_be_hidden()
     until(lambda: not any(each.messages or each.threads for each in unread_of(owner)), 15)
-    assert presence.is_looking(owner.id, talk_channel.id)
-    assert not presence.is_looking(owner.id, elsewhere.id)
+    until(lambda: presence.is_looking(owner.id, talk_channel.id), 15)
+    until(lambda: not presence.is_looking(owner.id, elsewhere.id), 15)
 
 
 def test_a_link_opens_deep_history(screen_of, owner, talk_channel, device):
