@@ -114,6 +114,7 @@ def test_a_backup_in_mid_run_resumes_elsewhere_and_leaves_the_original_alone(
     ticket = server.owner.ask(channel, "Work")
     until((server.folder(channel) / "begun").exists)
     talk = server.owner.channel("talk")
+    server.owner.say(talk, "Before")
     with ThreadPoolExecutor() as pool:
         backup = pool.submit(server.axit, "backup", tmp_path / "backup")
         while not backup.done():

@@ -67,7 +67,7 @@ class Chaos:
     def _hit_sandbox(self, how, pick):
         """Only its PID 1 is frozen: the worker falls silent while its commands write on."""
         with suppress(psutil.NoSuchProcess):
-            if sandboxes := self.team.sandboxes():
+            if sandboxes := list(filter(_is_marking, self.team.sandboxes())):
                 victim = sandboxes[pick % len(sandboxes)]
                 if how == "kill":
                     victim.kill()
@@ -77,3 +77,12 @@ class Chaos:
                     with suppress(psutil.NoSuchProcess):
                         victim.resume()
                 return True
+
+
+def _is_marking(sandbox):
+    """One that is killed as it starts is taken for a broken launcher, which is another fault."""
+    for process in sandbox.children(recursive=True):
+        with suppress(psutil.Error):
+            if ">> marks" in " ".join(process.cmdline()):
+                return True
+    return False

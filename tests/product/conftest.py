@@ -46,10 +46,14 @@ def _shared(product):
     product.model.requests.clear()
     seen = len(product.server.output)
     yield product
-    for ticket in product.owner.get("tickets/")["results"]:
-        if ticket["state"] not in ENDED:
-            product.owner.post(f"tickets/{ticket['id']}/stop/")
-            product.owner.ended(ticket["id"])
+    path = "tickets/"
+    while path:
+        page = product.owner.get(path)
+        for ticket in page["results"]:
+            if ticket["state"] not in ENDED:
+                product.owner.post(f"tickets/{ticket['id']}/stop/")
+                product.owner.ended(ticket["id"])
+        path = (page["next"] or "").partition("/api/v1/")[2]
     print(output := product.server.output[seen:])
     assert "Traceback" not in output
 

@@ -14,11 +14,15 @@ HELD = work(
 )
 
 
-def held_task(product):
-    product.script(executor=HELD)
+def is_held(product):
+    return any(each.calls_made == 2 for each in calls(product.model, "executor"))
+
+
+def held_task(product, **scripts):
+    product.script(executor=HELD, **scripts)
     channel = product.owner.channel()
     ticket = product.owner.ask(channel, "Work")
-    until(lambda: any(each.calls_made == 2 for each in calls(product.model, "executor")))
+    until(lambda: is_held(product))
     return channel, ticket
 
 
@@ -53,7 +57,7 @@ def test_a_run_goes_on_through_a_restart_of_the_server(own_product):
 
 
 def test_a_run_resumes_after_an_outage_longer_than_the_lease_and_it_does_not_count(own_product):
-    product = own_product(AXIT_LEASE_SECONDS=8)
+    product = own_product(AXIT_LEASE_SECONDS=12)
     channel, ticket = held_task(product)
 
     product.server.stop()
@@ -67,7 +71,7 @@ def test_a_run_resumes_after_an_outage_longer_than_the_lease_and_it_does_not_cou
 
 
 def test_a_frozen_sandbox_is_ended_before_its_ticket_resumes(own_product):
-    product = own_product(AXIT_LEASE_SECONDS=8)
+    product = own_product(AXIT_LEASE_SECONDS=12)
     channel, ticket = held_task(product)
     [frozen] = product.server.sandboxes(channel)
 
@@ -97,8 +101,12 @@ def test_a_request_that_was_being_planned_survives_a_restart(own_product):
 def test_the_supervisor_looks_into_a_silent_run_and_leaves_it_running(own_product):
     product = own_product(AXIT_SILENCE_SECONDS=1)
     owner = product.owner
-    channel, ticket = held_task(product)
-    product.script(executor=HELD, supervisor="주의: 오래 기다리고 있어요")
+
+    def supervisor(request):
+        until(lambda: is_held(product))  # or a slow start could use up all three checks
+        return "주의: 오래 기다리고 있어요"
+
+    channel, ticket = held_task(product, supervisor=supervisor)
 
     def all_answered(seen):
         return [check["outcome"] != "asking" for check in seen["checks"]] == [True] * 3

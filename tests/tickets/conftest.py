@@ -149,7 +149,9 @@ class Stage:
 
 
 @pytest.fixture
-def stage(engine, model, owner, work_channel):
+def stage(engine, model, owner, work_channel, monkeypatch):
+    # Only the test sweeps, and a slow moment between two of its steps is no outage.
+    monkeypatch.setattr("tickets.runs.expiry.OUTAGE_SECONDS", 45)
     return Stage(model, owner, work_channel)
 
 

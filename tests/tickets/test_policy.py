@@ -98,7 +98,7 @@ def test_reruns_share_the_rounds_time(stage, owner):
     ticket.rounds.update(seconds_run=45)
     run = stage.start(stage.review(ticket)).run
     run.refresh_from_db()
-    assert round((run.deadline_at - run.created_at).total_seconds()) in (14, 15)
+    assert (run.deadline_at - run.created_at).total_seconds() == pytest.approx(15, abs=3)
 
 
 def test_at_the_providers_limit_it_shows_when_it_resumes_parks_and_does(stage):

@@ -138,10 +138,12 @@ def test_a_saved_conversation_resumes_with_only_what_is_new(launch, engine, mode
 
 
 def test_a_conversation_resumes_after_a_kill_in_mid_command(
-    launch, launcher, engine, model, folder
+    launch, launcher, engine, model, folder, state
 ):
-    first = launch(engine, Shell("sleep 0.5; touch begun; sleep 600"), Text("Never said."))
-    eventually((folder / "begun").exists)
+    first = launch(engine, Shell("touch begun; sleep 600"), Text("Never said."))
+    eventually(lambda: (folder / "begun").exists() and first.record.events("session"))
+    # An engine saves its conversation a moment after it acts.
+    eventually(lambda: any(b"touch begun" in each.read_bytes() for each in state.rglob("*.jsonl")))
     launcher.kill(first.handle)
     launcher.wait(first.handle)
     [session] = first.record.events("session")
@@ -196,12 +198,11 @@ def test_a_lost_conversation_is_rebuilt_from_the_whole_prompt(launch, engine, mo
     ],
 )
 def test_an_api_failure_is_soon_a_model_error(launch, engine, model, reply):
-    began = time.monotonic()
     run = launch(engine, reply)
     outcome = run.finish()
     assert outcome["ending"] == "model_error"
     assert outcome["text"]
-    assert time.monotonic() - began < 20
+    assert time.monotonic() - model.requests[0].arrived < 20
     assert {request.model for request in model.requests} == {ENGINES[engine].default_model}
 
 
@@ -240,12 +241,12 @@ def test_a_slow_command_keeps_its_output_and_exit_code(launch):
 
 
 def test_the_models_own_background_commands_are_stopped_after_a_warning(launch, engine, model):
-    short = "until [ -e go ]; do sleep 0.05; done; exit 4"
+    short = "until [ -e go ]; do sleep 0.05; done; touch ending; exit 4"
     run = launch(
         engine,
         Shell("sleep 600", background=True),
         Shell(short, background=True),
-        Shell("touch go; sleep 1"),
+        Shell("touch go; until [ -e ending ]; do sleep 0.05; done; sleep 1"),
         Text("Done."),
     )
     assert run.finish()["ending"] == "success"

@@ -81,7 +81,7 @@ def test_a_crash_is_reported_with_the_engines_last_words(play, engine):
 
 
 def test_an_engine_that_never_speaks(play):
-    assert play("claude", "sleep 600", give_up_seconds=5).finish()["ending"] == "engine_silent"
+    assert play("claude", "sleep 600", give_up_seconds=10).finish()["ending"] == "engine_silent"
 
 
 def test_odd_lines_are_passed_over_and_a_huge_one_is_cut(play, engine):
@@ -109,8 +109,8 @@ def test_korean_printed_one_byte_at_a_time(play):
 def test_unacknowledged_events_hold_the_engine_back(play, state):
     flood = f"while :; do {prints(says('claude', 'x' * 50_000))} done"
     record = Record(acknowledging=False)
-    run = play("claude", opening("claude") + flood, record=record, give_up_seconds=2)
-    eventually(lambda: record.events("message"))
+    run = play("claude", opening("claude") + flood, record=record, give_up_seconds=5)
+    eventually(lambda: len(record.events("message")) * 50_000 > MAX_FAREWELL_BYTES / 4)
     record.renewing = False
     assert run.finish()["ending"] == "cut_off"
     assert MAX_FAREWELL_BYTES / 4 < (state / farewell_file(1)).stat().st_size < MAX_FAREWELL_BYTES

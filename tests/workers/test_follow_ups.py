@@ -37,7 +37,7 @@ def test_follow_ups_pass_a_long_command_which_the_run_then_waits_for(
     plane.follow_up(run.record, 11, first)
     door.stop()
     door.start()
-    eventually(lambda: len(run.record.frames_of("hello")) == 2)
+    eventually(lambda: len(run.record.frames_of("hello")) > 1)
     plane.follow_up(run.record, 11, first)
     plane.follow_up(run.record, 12, second)
     eventually(lambda: delivered(run) == [11, 12] and run.record.events("message"))

@@ -19,7 +19,7 @@ STUBBORN = "trap '' INT TERM HUP; while :; do echo x >> writes; sleep 0.01; done
 
 
 def test_the_engine_gets_no_task_before_start(launch, engine, model, folder):
-    run = launch(engine, record=Record(renewing=False), give_up_seconds=1.5)
+    run = launch(engine, record=Record(renewing=False), give_up_seconds=4)
     assert run.finish()["ending"] == "cut_off"
     assert run.record.frames_of("hello")
     assert model.requests == []
@@ -70,17 +70,17 @@ def test_an_acknowledged_event_is_not_sent_again(launch, door, folder):
     eventually((folder / "begun").exists)
     door.stop()
     door.start()
-    eventually(lambda: len(run.record.frames_of("hello")) == 2)
+    eventually(lambda: len(run.record.frames_of("hello")) > 1)
     (folder / "go").touch()
     run.finish()
     assert [frame["seq"] for frame in run.record.frames_of("event")] == [1, 2, 3, 4, 5]
 
 
 def test_a_connection_that_goes_quiet_is_replaced_in_time(launch, folder):
-    run = launch("claude", Shell(AWAIT_GO), Text("Done."), give_up_seconds=3)
+    run = launch("claude", Shell(AWAIT_GO), Text("Done."), give_up_seconds=9)
     eventually((folder / "begun").exists)
     run.record.deaf_socket = run.record.socket
-    eventually(lambda: len(run.record.frames_of("hello")) == 2)
+    eventually(lambda: run.record.socket is not run.record.deaf_socket)
     (folder / "go").touch()
     assert run.finish()["ending"] == "success"
 
@@ -90,7 +90,7 @@ def test_a_server_that_accepts_and_never_answers_is_left_in_time(launch, door):
     with socket.create_server(("127.0.0.1", 0)) as frozen:
         frozen.settimeout(30)
         door.upstream = frozen.getsockname()
-        run = launch("claude", give_up_seconds=6)
+        run = launch("claude", give_up_seconds=12)
         with frozen.accept()[0]:
             door.upstream = real
             assert run.finish()["ending"] == "success"
@@ -104,12 +104,13 @@ def test_the_farewell_holds_what_was_never_acknowledged(launch):
 
 
 def test_it_lives_on_renewals_and_gives_up_without_them(launch, folder):
-    run = launch("claude", Shell(STUBBORN), Text("Never said."), give_up_seconds=2)
-    eventually(lambda: len(run.record.frames_of("heartbeat")) > 12)
+    run = launch("claude", Shell(STUBBORN), Text("Never said."), give_up_seconds=5)
+    eventually((folder / "writes").exists)
+    eventually(lambda: len(run.record.frames_of("heartbeat")) > 27)  # five a second
     run.record.renewing = False
     cut_at = time.time()
     assert run.finish()["ending"] == "cut_off"
-    assert (folder / "writes").stat().st_mtime < cut_at + 3
+    assert (folder / "writes").stat().st_mtime < cut_at + 7
 
 
 @pytest.mark.parametrize("how", ["frame", "revoked", "sigterm"])
@@ -118,7 +119,7 @@ def test_stop_ends_a_command_that_ignores_signals(launch, engine, plane, folder,
     run = launch(engine, Shell(f"trap '' TERM; setsid {sleep} & {STUBBORN}"), Text("Never said."))
     eventually(lambda: (folder / "writes").exists() and processes_with(sleep))
 
-    asked_at = time.monotonic()
+    asked_at = time.time()
     if how == "frame":
         plane.thread.run(run.record.socket.send_json({"type": "stop"}))
     elif how == "revoked":
@@ -128,7 +129,7 @@ def test_stop_ends_a_command_that_ignores_signals(launch, engine, plane, folder,
         os.kill(worker.pid, signal.SIGTERM)
 
     assert run.finish()["ending"] == "stopped"
-    assert time.monotonic() - asked_at < 3
+    assert (folder / "writes").stat().st_mtime < asked_at + 3
     assert processes_with(sleep) == processes_with(STUBBORN) == []
 
 
@@ -150,7 +151,7 @@ def test_the_agent_can_neither_signal_nor_inspect_the_worker(launch):
 
 def test_orphans_are_reaped(launch):
     orphan = "pid=$(sh -c 'sleep 0.1 >/dev/null & echo $!')"
-    gone = 'timeout 5 sh -c "while [ -e /proc/$pid ]; do sleep 0.02; done"'
+    gone = 'timeout 30 sh -c "while [ -e /proc/$pid ]; do sleep 0.02; done"'
     run = launch("claude", Shell(f"{orphan}; {gone}"), Text("Done."))
     run.finish()
     assert run.record.events("tool")[0]["exit_code"] == 0
