@@ -204,10 +204,13 @@ class Person:
         answer = self.call("GET", f"channels/{channel}/files/{path}")
         return answer.content.decode() if answer.ok else None
 
-    def page(self, path):
-        """As a browser that has signed in gets it."""
+    def browser(self):
+        """One that has signed in."""
         site, browser = self.url.removesuffix("/api/v1/"), requests.Session()
         browser.get(f"{site}/sign-in/")
         form = self.account | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
         browser.post(f"{site}/sign-in/", form)
-        return browser.get(site + path).text
+        return browser
+
+    def page(self, path):
+        return self.browser().get(self.url.removesuffix("/api/v1/") + path).text
