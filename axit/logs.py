@@ -19,6 +19,5 @@ def name_job(record: logging.LogRecord) -> bool:
 def log_history(instance: Any, **_: Any) -> None:
     """Ids only: what people wrote stays out of the log."""
     ids = "".join(f" {key}={instance.data[key]}" for key in ("run", "host") if key in instance.data)
-    transaction.on_commit(
-        lambda: logger.info("ticket=%s%s %s", instance.ticket_id, ids, instance.event)
-    )
+    about = f"ticket={instance.ticket_id}" if instance.ticket_id else f"audit={instance.id}"
+    transaction.on_commit(lambda: logger.info("%s%s %s", about, ids, instance.event))
