@@ -41,7 +41,7 @@ test-compose: .venv/installed-dev
 	$(BIN)/pytest tests/compose $(ARGS)
 
 # Again on throw-away PostgreSQL and Redis: all that queries, and the main job on a real server.
-ON_POSTGRESQL ?= tests/access tests/axit tests/channels_app tests/tickets \
+ON_POSTGRESQL ?= tests/access tests/axit tests/channels_app tests/stored tests/tickets \
 	tests/product/test_main_job.py tests/product/test_recovery.py
 test-postgresql: .venv/installed-dev .venv/installed-libraries
 	$(BIN)/python -m tests.services $(PYTEST) $(ON_POSTGRESQL) $(ARGS)
@@ -85,7 +85,6 @@ lock: .venv/bin/uv
 	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch .venv/installed $@
 
-# The agent's libraries under bubblewrap. A sandbox cannot save bytecode, so it is compiled here.
-.venv/installed-libraries: workers/toolbox/libraries.txt | .venv/bin/uv
-	$(INSTALL) --compile-bytecode --target .venv/agent-libraries --requirements $<
+.venv/installed-libraries: workers/toolbox/libraries.txt | .venv/installed
+	$(BIN)/axit install-libraries
 	@touch $@

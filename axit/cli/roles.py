@@ -13,6 +13,7 @@ from axit.cli.starting import (
     migrate_database,
     offer_setup,
     port_option,
+    provide_libraries,
     setup_path,
     start_django,
     start_serving,
@@ -86,6 +87,7 @@ def runner(name: str | None, inside: tuple[str, int] | None) -> None:
         "AXIT_INSIDE_ADDRESS", ("127.0.0.1", INSIDE_PORT), environment.host_and_port, "HOST:PORT"
     )
     _join_team()
+    provide_libraries()
     from axit.serving.runner import make_runner
     from tickets.runs.runner import RunnerExists
 

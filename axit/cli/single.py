@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import webbrowser
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from axit.cli.starting import (
     migrate_database,
     offer_setup,
     port_option,
+    provide_libraries,
     setup_path,
     start_django,
     start_serving,
@@ -29,6 +31,7 @@ _language = click.option("--language", type=click.Choice(["en", "ko"]), default=
 def serve(host: str, port: int) -> None:
     """Run the whole product in one process."""
     start_serving()
+    provide_libraries()
     migrate_database()
     path = setup_path()
 
@@ -78,6 +81,7 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
     os.environ.update(AXIT_DATA_DIR=data, DATABASE_URL="", REDIS_URL="", AXIT_SILENCE_SECONDS="10")
     try:
         start_serving()
+        provide_libraries()
         migrate_database()
         from axit.operations.demo.workspace import demo_workspace
         from axit.operations.first_visit import link
@@ -95,7 +99,8 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
 
             _serve(host, port, announce)
     finally:
-        shutil.rmtree(data, ignore_errors=True)
+        # Out of the way first, as the sweep would make its files anew while they are deleted.
+        shutil.rmtree(Path(data).rename(f"{data}-ended"), ignore_errors=True)
     leave()
 
 

@@ -27,6 +27,32 @@ def start_serving() -> None:
         raise click.ClickException("A backup is being restored. Start AXIT when that is done.")
 
 
+def provide_libraries() -> None:
+    """A wheel cannot bring them. Chat and most work go on without them."""
+    from django.conf import settings
+
+    if settings.LAUNCHER == "bubblewrap":
+        try:
+            install_libraries()
+        except click.ClickException as error:
+            error.show()
+
+
+def install_libraries() -> None:
+    from workers.launchers import libraries
+
+    if libraries.are_installed():
+        return
+    click.echo(f"Installing the agent's Python libraries, once (400 MB), in {libraries.FOLDER}")
+    try:
+        libraries.install()
+    except libraries.NotInstalled as error:
+        raise click.ClickException(
+            f"{error}\nThe agent has no libraries for tables, documents and charts. "
+            "To try again, run `axit install-libraries`."
+        ) from None
+
+
 def migrate_database() -> None:
     """Processes that start together take turns."""
     from django.core.management import call_command

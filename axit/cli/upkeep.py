@@ -11,7 +11,7 @@ from typing import IO
 
 import click
 
-from axit.cli.starting import require_database, start_django
+from axit.cli.starting import install_libraries, require_database, start_django
 
 
 @click.command()
@@ -33,6 +33,13 @@ def doctor(engine: bool) -> None:
             click.echo(textwrap.indent(finding.fix, " " * 18))
         broken |= finding.level == "FAIL"
     sys.exit(broken)
+
+
+@click.command("install-libraries")
+def libraries() -> None:
+    """Install the agent's Python libraries now, and not at the first start."""
+    install_libraries()
+    click.echo("The agent's libraries are installed.")
 
 
 @click.command()
@@ -93,4 +100,4 @@ def _whole_or_not_at_all(file: str) -> Iterator[IO[bytes]]:
         os.replace(draft.name, path)
 
 
-COMMANDS = [doctor, backup, restore]
+COMMANDS = [doctor, libraries, backup, restore]

@@ -7,12 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from workers.engines.catalog import ENGINES, package_folder
+from workers.launchers import libraries
 from workers.launchers.base import Sandbox
 from workers.launchers.layout import PACKAGES, SCRATCH_FOLDERS, scratch_bytes
 from workers.toolbox import LIBPYTHON, LIBRARIES
-
-# `make install` fills this. It lies apart from the server's packages, which no sandbox sees.
-HOST_LIBRARIES = Path(sys.prefix) / "agent-libraries"
 
 PYTHON_HOME = "/opt/axit/python"
 PYTHON = f"{PYTHON_HOME}/bin/python3"
@@ -48,7 +46,7 @@ def system() -> list[str]:
     # A Python such as pyenv's seeks its own library where it was built.
     for library in Path(sys.base_prefix, "lib").glob(f"lib{version}.so*"):
         arguments += ["--ro-bind", str(library), f"{LIBPYTHON}/{library.name}"]
-    arguments += ["--ro-bind-try", str(HOST_LIBRARIES), LIBRARIES]
+    arguments += ["--ro-bind-try", str(libraries.FOLDER), LIBRARIES]
     for package in ("workers", "websockets"):
         arguments += ["--ro-bind", str(_compiled(package)), f"{PACKAGES}/{package}"]
     return arguments
@@ -75,9 +73,9 @@ def _is_link_in_root(path: str) -> bool:
 
 def _shared_folders() -> dict[str, str]:
     """From each path in the sandbox to the host's."""
-    libraries = {"lib", sys.platlibdir}
+    names = {"lib", sys.platlibdir}
     return {path: path for path in SYSTEM + CERTIFICATES if not _is_link_in_root(path)} | {
-        f"{PYTHON_HOME}/{name}": f"{sys.base_prefix}/{name}" for name in libraries
+        f"{PYTHON_HOME}/{name}": f"{sys.base_prefix}/{name}" for name in names
     }
 
 
