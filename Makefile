@@ -2,6 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 SERVE := --port $(PORT) $(if $(filter 1,$(LAN)),--host 0.0.0.0)
+# Like pip, uv is to trust what the system does, such as a company's proxy.
+export UV_TLS_CA_STORE ?= system
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/faults --ignore tests/compose
 

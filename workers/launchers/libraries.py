@@ -1,6 +1,7 @@
 """The agent's Python libraries under bubblewrap. The worker image holds its own."""
 
 import hashlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +25,9 @@ def install() -> None:
     # A sandbox cannot save bytecode, so it is compiled here.
     command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode"]
     command += ["--python", sys.executable, "--target", str(FOLDER), "--requirements", str(PINS)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    # Like pip, it is to trust what the system does, such as a company's proxy.
+    environment = {"UV_TLS_CA_STORE": "system", **os.environ}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise NotInstalled(done.stderr.strip())
     _mark().touch()
