@@ -18,7 +18,10 @@ class Failure(models.TextChoices):
     )
     NO_CREDIT = (
         "no_credit",
-        _("The API key's account has no credit left. Add some, then press Retry."),
+        _(
+            "The API key's account has no credit left, or has reached its spending limit. Check "
+            "its billing, then press Retry."
+        ),
     )
     UNKNOWN_MODEL = (
         "unknown_model",
@@ -33,6 +36,17 @@ class Failure(models.TextChoices):
             "The model service refused the request. An admin can check the details and Engine "
             "settings; then press Retry."
         ),
+    )
+    TOO_LONG = (
+        "too_long",
+        _(
+            "This is more than the model can read at once. Ask for a smaller part in a new "
+            "message. For a local model, an admin can raise the context size."
+        ),
+    )
+    DECLINED = (
+        "declined",
+        _("The model declined this request. Put it in other words, in a new message."),
     )
     MODEL_BUSY = (
         "model_busy",

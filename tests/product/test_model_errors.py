@@ -1,7 +1,7 @@
 import pytest
 
 from tests.models import calls, plan, work
-from workers.scripted.script import CutStream, HttpError, Shell
+from workers.scripted.script import CutStream, HttpError, Shell, StreamError, Text
 
 
 def test_a_key_refused_in_mid_task_fails_at_once_and_retry_goes_on(each_engine):
@@ -19,6 +19,25 @@ def test_a_key_refused_in_mid_task_fails_at_once_and_retry_goes_on(each_engine):
     owner.post(f"tickets/{failed['id']}/retry/")
     assert owner.ended(failed["id"])["state"] == "done"
     assert len(calls(model, "planner")) == 1
+
+
+@pytest.mark.parametrize(
+    ("trouble", "failure"),
+    [
+        (HttpError(429, code="insufficient_quota"), "no_credit"),
+        (
+            StreamError(HttpError(400, code="context_length_exceeded")),
+            "too_long",
+        ),
+        (Text("No.", stop="refusal"), "declined"),
+    ],
+    ids=["no_credit", "too_long", "declined"],
+)
+def test_what_no_waiting_mends_ends_the_ticket_under_its_own_name(each_engine, trouble, failure):
+    owner = each_engine.owner
+    each_engine.script(executor=trouble)
+    failed = owner.ended(owner.ask(owner.channel(), "Work"))
+    assert (failed["failure"]["code"], len(failed["runs"])) == (failure, 1)
 
 
 @pytest.mark.parametrize("trouble", [HttpError(429), HttpError(529), CutStream()], ids=repr)

@@ -5,12 +5,13 @@ import pytest
 from asgiref.testing import ApplicationCommunicator
 
 from tests.tickets.conftest import KEY
+from tickets.gateway import proxy
 from tickets.gateway.models import ModelCall
 from tickets.gateway.proxy import Gateway
 from tickets.gateway.screening import refusal
 from tickets.runs import presence
 from tickets.steering.tickets import stop_ticket
-from workers.scripted.script import CutStream
+from workers.scripted.script import CutStream, Text
 
 PATHS = {"claude": "/v1/messages", "codex": "/v1/responses"}
 
@@ -75,6 +76,32 @@ def test_a_cut_stream_is_recorded_as_no_answer(stage, engine):
     worker = stage.running()
     send(engine, worker.token, stream=True)
     assert ModelCall.objects.get(run=worker.run).status is None
+
+
+@through_the_gateway
+def test_a_spent_budget_lets_nothing_reach_the_model(stage, engine):
+    worker = stage.running()
+    ModelCall.objects.update(cost=10)
+    stage.model.requests.clear()
+    assert (send(engine, worker.token)[0], stage.model.requests) == (402, [])
+
+
+@through_the_gateway
+def test_a_request_that_is_too_large_is_refused_as_the_api_would(stage, engine, monkeypatch):
+    monkeypatch.setattr(proxy, "MAX_REQUEST_BYTES", 1000)
+    status, text = send(engine, stage.running().token, system="x" * 1000)
+    assert (status, json.loads(text)["error"]["type"]) == (413, "request_too_large")
+
+
+@through_the_gateway
+@both_engines
+@pytest.mark.parametrize("stream", [True, False])
+def test_a_refusal_is_charged_and_named(stage, engine, stream):
+    stage.script(executor=Text("I will not", stop="refusal"))
+    worker = stage.running()
+    send(engine, worker.token, stream=stream)
+    assert ModelCall.objects.get(run=worker.run).cost > 0
+    assert worker.end("Failed", ending="model_error").round.failure == "declined"
 
 
 @through_the_gateway

@@ -3,7 +3,7 @@ from django.db.models.functions import Now
 
 from tests.models import calls, plan
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import begin_call, charged_this_month, end_call
+from tickets.gateway.ledger import begin_call, charged_this_month, check_budget, end_call
 from tickets.gateway.models import ModelCall, Tally
 from tickets.lifecycle.models import History, Ticket
 from tickets.policy.models import ChannelPolicy, WorkspacePolicy
@@ -75,7 +75,7 @@ def test_a_months_budget_is_enforced_and_the_work_can_go_on_when_raised(
     Tally.objects.update(charge=5)
 
     with pytest.raises(ModelError):
-        begin_call(presence.caller_of(worker.token))
+        check_budget(presence.caller_of(worker.token))
     ticket = worker.end("402", ending="model_error")
 
     result = ticket.round.result.data

@@ -9,7 +9,7 @@ from django.db.models import F
 from tickets.clock import from_now
 from tickets.folders.places import Places
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import begin_call
+from tickets.gateway.ledger import check_budget
 from tickets.gateway.models import ModelCall
 from tickets.runs import presence, starting
 from tickets.runs.events import Numbered
@@ -144,12 +144,12 @@ def test_a_round_ends_at_its_budget_and_retry_opens_a_new_one(stage, owner, spen
     ModelCall.objects.update(**spent)
 
     with pytest.raises(ModelError):
-        begin_call(presence.caller_of(worker.token))
+        check_budget(presence.caller_of(worker.token))
     ticket = worker.end("402", ending="model_error")
     assert ticket.round.failure == "budget_spent"
 
     retry_ticket(owner, ticket.id)
-    assert begin_call(presence.caller_of(stage.start(ticket).token))
+    check_budget(presence.caller_of(stage.start(ticket).token))
 
 
 def test_on_a_nearly_full_disk_a_ticket_waits_and_says_so(stage, settings):

@@ -47,6 +47,8 @@ ROLE_HEADER = "X-Axit-Role"
 # A local model sends nothing while it reads a long prompt.
 READ_TIMEOUT_SECONDS = 600
 CONNECT_TIMEOUT_SECONDS = 10
+# Calls come further apart than the clients' few seconds, and each new connection costs a handshake.
+KEEP_ALIVE_SECONDS = 60
 
 
 def base_url(engine: Engine) -> str:

@@ -1,6 +1,5 @@
 """One call straight to the engine's API, for the roles that only think: no CLI and no folder."""
 
-import asyncio
 import threading
 import time
 from collections.abc import Callable
@@ -12,9 +11,12 @@ from django.db import DatabaseError, connection
 
 from tickets.clock import job_seconds
 from tickets.gateway.errors import error_for, without_key
-from tickets.gateway.ledger import Caller, begin_call, end_call
+from tickets.gateway.ledger import Caller, begin_call, check_budget, end_call
 from tickets.gateway.models import Engine
 from tickets.gateway.questions import Answer, CallFailed, Question
+from workers.loop_thread import LoopThread
+
+_starting = threading.Lock()  # `cache` alone would give two first callers a loop each
 
 
 class Abandoned(Exception):
@@ -45,12 +47,14 @@ def ask_model(
     from tickets.gateway import sdk
 
     sdk.model_of(caller.engine)  # its first making is slow, and must not hold up the shared loop
-    call = begin_call(caller)
+    check_budget(caller)
     answer = Answer()
     request = sdk.request(caller, question, answer, streamed=on_text is not None)
-    future = asyncio.run_coroutine_threadsafe(request, _loop())
+    with _starting:
+        future = _loop().start(request)
     shown, renewed_at = "", time.monotonic()
     try:
+        call = begin_call(caller)
         # Each showing renders the whole text, so a long one is shown less often.
         while not _done(future, within=0.05 + len(shown) / 50_000):
             if on_text and answer.text != shown:
@@ -79,8 +83,6 @@ def _done(future: Future[None], within: float) -> bool:
 
 
 @cache
-def _loop() -> asyncio.AbstractEventLoop:
+def _loop() -> LoopThread:
     """One loop for all calls, so that they share connections."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
-    return loop
+    return LoopThread("model-calls")

@@ -24,7 +24,7 @@ _ADVICE = {
     Failure.BAD_KEY: ("api_key", _("The model service refused this key. Check it and try again.")),
     Failure.NO_CREDIT: (
         "api_key",
-        _("This key's account has no credit. Add some, then try again."),
+        _("This key's account has no credit, or has reached its spending limit."),
     ),
     Failure.UNKNOWN_MODEL: ("model", _("Nothing was found under this model name and base URL.")),
     Failure.MODEL_BUSY: (
@@ -35,8 +35,8 @@ _ADVICE = {
         None,
         _("The model service did not answer. Check the base URL and this server's network."),
     ),
-    Failure.MODEL_REFUSED: (None, _("The model service refused the test request.")),
 }
+_REFUSED = (None, _("The model service refused the test request."))
 
 
 class EngineForm(forms.Form):
@@ -128,7 +128,7 @@ class EngineForm(forms.Form):
         try:
             ask_model(Caller(self.tested, ModelCall.Role.SETUP), question)
         except ModelError as error:
-            field, advice = _ADVICE[error.failure]
+            field, advice = _ADVICE.get(error.failure, _REFUSED)
             if error.failure == Failure.BAD_KEY and not self.tested.encrypted_key:
                 advice = _("This address needs a key. A saved key is never sent to a new address.")
             self.add_error(field, f"{advice} ({error.detail[:200]})")

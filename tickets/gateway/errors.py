@@ -1,18 +1,49 @@
 """The one place that decides what a failed model call means."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+from django.utils import timezone
 
 from tickets.failures import Failure
 from tickets.text import storable
 
 MAX_ERROR_CHARS = 1000
+MAX_RETRY_AFTER_SECONDS = 86_400
 
-_REFUSALS = {
+# Recorded for answers that began with status 200.
+CUT = "The answer was cut."
+DECLINED = "The answer ended in a refusal (content_filter)."
+
+# These outrank the status: an empty account is a 400 at Anthropic and a 429 at OpenAI.
+_BY_WORDING = {
+    Failure.NO_CREDIT: (
+        "insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded"
+        "|spend_limit_(reached|exceeded)|billing_error|credit balance is too low"
+        "|reached your specified (workspace )?API usage limits"
+    ),
+    Failure.TOO_LONG: (
+        "context_length_exceeded|prompt is too long|request_too_large|exceed_context_size_error"
+    ),
+    Failure.DECLINED: "content_filter|invalid_prompt|(bio|cyber)_policy|policy_violation",
+    Failure.UNKNOWN_MODEL: "model_not_found",
+}
+# An error inside a stream has no status of its own.
+_IN_A_STREAM = {
+    Failure.MODEL_BUSY: r"overloaded|slow_down|rate_limit|\b(api|server|timeout)_error",
+    Failure.MODEL_REFUSED: r"invalid_request_error|\b(invalid|unsupported)_\w*image|\bimage_\w+",
+}
+_BY_STATUS = {
     401: Failure.BAD_KEY,
     402: Failure.NO_CREDIT,
     403: Failure.BAD_KEY,
     404: Failure.UNKNOWN_MODEL,
+    408: Failure.MODEL_BUSY,
+    409: Failure.MODEL_BUSY,
+    413: Failure.TOO_LONG,
+    429: Failure.MODEL_BUSY,
 }
 
 
@@ -32,10 +63,11 @@ class ModelError(Exception):
 def error_for(status: int | None, detail: str, retry_after: float | None = None) -> ModelError:
     """`status` is None when no whole answer came."""
     if status is None:
-        return ModelError(Failure.MODEL_UNREACHABLE, detail)
-    if status in (408, 429) or status >= 500:
-        return ModelError(Failure.MODEL_BUSY, f"HTTP {status}: {detail}", retry_after)
-    return ModelError(_REFUSALS.get(status, Failure.MODEL_REFUSED), f"HTTP {status}: {detail}")
+        failure = _named_in(detail, _BY_WORDING | _IN_A_STREAM) or Failure.MODEL_UNREACHABLE
+        return ModelError(failure, detail)
+    otherwise = Failure.MODEL_BUSY if status >= 500 else Failure.MODEL_REFUSED
+    failure = _named_in(detail, _BY_WORDING) or _BY_STATUS.get(status, otherwise)
+    return ModelError(failure, f"HTTP {status}: {detail}", retry_after)
 
 
 def without_key(text: str, key: str) -> str:
@@ -44,6 +76,16 @@ def without_key(text: str, key: str) -> str:
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    with suppress(KeyError, ValueError):
-        return float(min(int(headers["retry-after"]), 86_400))
+    """The header holds seconds or a date."""
+    given = headers.get("retry-after", "")
+    with suppress(ValueError, TypeError, OverflowError):
+        if re.fullmatch(r"[0-9.]+", given):
+            seconds = float(given)
+        else:
+            seconds = (parsedate_to_datetime(given) - timezone.now()).total_seconds()
+        return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
     return None
+
+
+def _named_in(detail: str, wordings: dict[Failure, str]) -> Failure | None:
+    return next((each for each, words in wordings.items() if re.search(words, detail)), None)

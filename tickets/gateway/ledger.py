@@ -4,13 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils import timezone
 from genai_prices import Usage, calc_price
 
+from channels_app.compiled import Select
 from tickets.failures import Failure
 from tickets.gateway.apis import APIS
 from tickets.gateway.errors import MAX_ERROR_CHARS, ModelError
@@ -20,6 +22,11 @@ from tickets.text import storable
 
 # A model with no known price is capped in tokens: this many for each dollar of a budget.
 TOKENS_A_DOLLAR = 1_000_000
+
+_KNOWN_AT_THE_END = (
+    *("ended_at", "status", "error", "retry_after"),
+    *("input_tokens", "output_tokens", "cost"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,26 +53,42 @@ class Spending:
 
 
 def engine_of(workspace_id: int) -> Engine:
-    engine = Engine.objects.filter(workspace_id=workspace_id).first()
-    if engine is None or not (engine.key() or engine.base_url):
-        raise ModelError(Failure.NO_KEY)
-    return engine
+    for engine in _engine(workspace_id=workspace_id):
+        if engine.base_url or engine.key():
+            return engine
+    raise ModelError(Failure.NO_KEY)
+
+
+@Select
+def _engine(*, workspace_id: int) -> QuerySet[Engine]:
+    return Engine.objects.filter(workspace_id=workspace_id)
 
 
 def spending(round_id: int) -> Spending:
+    [sums] = _sums(round_id=round_id) or [(Decimal(0), 0, 0)]
+    return Spending(*sums)
+
+
+@Select
+def _sums(*, round_id: int) -> QuerySet[ModelCall, Any]:
     tokens = F("input_tokens") + F("output_tokens")
-    sums = ModelCall.objects.filter(round_id=round_id).aggregate(
+    calls = ModelCall.objects.filter(round_id=round_id).values("round_id")
+    return calls.annotate(
         spent=Sum("cost", default=Decimal(0)),
-        tokens=Sum(tokens, default=0),
+        tokens=Sum(tokens),
         unpriced=Sum(tokens, filter=Q(cost=None), default=0),
-    )
-    return Spending(sums["spent"], sums["tokens"], sums["unpriced"])
+    ).values_list("spent", "tokens", "unpriced")
 
 
 def charged_this_month(workspace_id: int) -> dict[int, Decimal]:
     """By member id, with 0 for calls that were nobody's."""
-    tallies = Tally.objects.filter(workspace_id=workspace_id, month=_month(timezone.now()))
-    return dict(tallies.values_list("member_key", "charge"))
+    return dict(_tallies(_month(timezone.now()), workspace_id=workspace_id))
+
+
+@Select
+def _tallies(month: date, *, workspace_id: int) -> QuerySet[Tally, tuple[int, Decimal]]:
+    tallies = Tally.objects.filter(workspace_id=workspace_id, month=month)
+    return tallies.values_list("member_key", "charge")
 
 
 def check_budget(caller: Caller) -> None:
@@ -85,7 +108,7 @@ def check_budget(caller: Caller) -> None:
 
 @transaction.atomic
 def begin_call(caller: Caller) -> ModelCall:
-    check_budget(caller)
+    """After `check_budget`. The request need not wait for this, but its answer does."""
     return ModelCall.objects.create(
         workspace_id=caller.engine.workspace_id,
         channel_id=caller.channel_id,
@@ -114,7 +137,7 @@ def end_call(
             provider = APIS[call.engine].provider
             call.cost = calc_price(usage, call.model, provider_id=provider).total_price
     with transaction.atomic():
-        call.save()
+        call.save(update_fields=_KNOWN_AT_THE_END)
         if call.workspace_id and usage:
             _add_to_tally(call, call.workspace_id)
 
@@ -122,10 +145,13 @@ def end_call(
 def _add_to_tally(call: ModelCall, workspace_id: int) -> None:
     unpriced = call.input_tokens + call.output_tokens if call.cost is None else 0
     charge = Spending(call.cost or Decimal(0), 0, unpriced).charge
-    tally, _ = Tally.objects.get_or_create(
-        workspace_id=workspace_id, month=_month(call.started_at), member_key=call.member_id or 0
-    )
-    Tally.objects.filter(id=tally.id).update(charge=F("charge") + charge)
+    key: dict[str, Any] = {
+        "workspace_id": workspace_id,
+        "month": _month(call.started_at),
+        "member_key": call.member_id or 0,
+    }
+    while not Tally.objects.filter(**key).update(charge=F("charge") + charge):
+        Tally.objects.get_or_create(**key)
 
 
 def _month(time: datetime) -> date:

@@ -7,6 +7,7 @@ from typing import Any
 from genai_prices import Usage, extract_usage
 
 from tickets.gateway.apis import Api
+from tickets.gateway.errors import DECLINED
 
 MAX_HELD_BYTES = 32 * 2**20
 
@@ -54,6 +55,17 @@ class Meter:
             return False
         self.spoke |= kind not in ("ping", "keepalive")
         self.whole |= kind in self.api.last_events
-        if kind in ("error", "response.failed"):
+        if kind in ("error", "response.failed") or inner.get("error"):
             self.error = json.dumps(inner.get("error") or inner, ensure_ascii=False)
+        elif _is_declined(inner):
+            self.error = DECLINED
         return True
+
+
+def _is_declined(answer: dict[str, Any]) -> bool:
+    match answer:
+        case {"stop_reason": "refusal"} | {"delta": {"stop_reason": "refusal"}}:
+            return True
+        case {"incomplete_details": {"reason": "content_filter"}}:
+            return True
+    return False

@@ -5,7 +5,8 @@ Plain ASGI, with no query for each chunk.
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,9 +15,10 @@ import aiohttp
 from django.conf import settings
 
 from tickets.asgi_types import Receive, Scope, Send, bearer_token
+from tickets.failures import Failure
 from tickets.gateway import apis
-from tickets.gateway.errors import ModelError, error_for, retry_after, without_key
-from tickets.gateway.ledger import Caller, begin_call, end_call
+from tickets.gateway.errors import CUT, ModelError, error_for, retry_after, without_key
+from tickets.gateway.ledger import Caller, begin_call, check_budget, end_call
 from tickets.gateway.meter import Meter
 from tickets.gateway.models import ModelCall
 from tickets.gateway.screening import refusal
@@ -46,7 +48,7 @@ class Gateway:
     @cached_property
     def session(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=apis.KEEP_ALIVE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(
                 sock_connect=apis.CONNECT_TIMEOUT_SECONDS, sock_read=apis.READ_TIMEOUT_SECONDS
@@ -55,7 +57,7 @@ class Gateway:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller = await in_database_thread(self.caller_of, bearer_token(scope))
+        caller, may_spend = await in_database_thread(self._admit, bearer_token(scope))
         path = scope["path"].removeprefix(GATEWAY_PATH)
         if caller is None:
             owners = (api for api in apis.APIS.values() if path == api.inference_path)
@@ -65,16 +67,17 @@ class Gateway:
         allowed = (api.inference_path, *api.free_paths, *api.search_paths * caller.web_search)
         if scope["method"] != "POST" or path not in allowed:
             return await _refuse(send, 404, "Only inference passes this gateway.")
-        body = await _read_json(receive)
+        sent = await _read(receive)
+        if len(sent) > MAX_REQUEST_BYTES:
+            return await _refuse(send, 413, "The request is too large.", "request_too_large")
+        body = _parsed(sent)
         if reason := refusal(body, caller.engine.model, caller.web_search):
             return await _refuse(send, api.final_status, reason)
-        try:
-            charged = path == api.inference_path
-            call = await in_database_thread(begin_call, caller) if charged else None
-        except ModelError:
+        charged = path == api.inference_path
+        if charged and not may_spend:
             return await _refuse(send, api.final_status, "This task's budget is spent.")
 
-        relay = _Relay(self, caller, call, send)
+        relay = _Relay(self, caller, charged, send)
         passing = asyncio.ensure_future(relay.run(scope, path, body))
         hung_up = asyncio.ensure_future(receive())
         try:
@@ -94,14 +97,26 @@ class Gateway:
         if not passing.cancelled():
             passing.result()
 
+    def _admit(self, token: str) -> tuple[Caller | None, bool]:
+        """Whose token it is, and whether their budgets allow another call."""
+        caller = self.caller_of(token)
+        if caller:
+            with suppress(ModelError):
+                check_budget(caller)
+                return caller, True
+        return caller, False
+
 
 class _Relay:
     """One request on its way to the provider, and its answer on the way back."""
 
-    def __init__(self, gateway: Gateway, caller: Caller, call: ModelCall | None, send: Send):
+    def __init__(self, gateway: Gateway, caller: Caller, charged: bool, send: Send):
         self.gateway = gateway
         self.caller = caller
-        self.unrecorded = call
+        # Its row is written while the provider thinks.
+        self.unrecorded = (
+            asyncio.ensure_future(in_database_thread(begin_call, caller)) if charged else None
+        )
         self.send = send
         self.api = apis.APIS[caller.engine.name]
         self.key = caller.engine.key()
@@ -127,11 +142,14 @@ class _Relay:
             await self.send({"type": "http.response.body"})
 
     async def record(self, status: int | None, error: str = "", wait: float | None = None) -> None:
-        call, self.unrecorded = self.unrecorded, None
-        if call:
-            error = without_key(error, self.key)
-            ending = in_database_thread(end_call, call, status, self.meter.usage(), error, wait)
-            await asyncio.shield(ending)
+        beginning, self.unrecorded = self.unrecorded, None
+        if beginning:
+            await asyncio.shield(self._end(beginning, status, without_key(error, self.key), wait))
+
+    async def _end(
+        self, beginning: Awaitable[ModelCall], status: int | None, error: str, wait: float | None
+    ) -> None:
+        await in_database_thread(end_call, await beginning, status, self.meter.usage(), error, wait)
 
     async def note_activity(self) -> None:
         if self.meter.spoke and self.caller.run_id:
@@ -140,22 +158,30 @@ class _Relay:
 
     async def _pass_on(self, answer: aiohttp.ClientResponse) -> None:
         self.meter.streamed = answer.content_type == "text/event-stream"
+        if self.unrecorded:
+            await asyncio.shield(self.unrecorded)  # no answer passes that cannot be charged
         await self._start(200, answer)
         async for chunk in answer.content.iter_any():
             self.meter.feed(chunk)
             # Recorded before the engine can act on it, so a closing run finds its last call.
             if self.meter.error or self.meter.whole:
-                await self.record(None if self.meter.error else 200, self.meter.error)
+                await self._record_answer()
             await self.send({"type": "http.response.body", "body": chunk, "more_body": True})
         self.meter.end()
-        await (self.record(200) if self.meter.whole else self.record(None, "The answer was cut."))
+        await self._record_answer()
         await self.send({"type": "http.response.body"})
+
+    async def _record_answer(self) -> None:
+        error = self.meter.error or ("" if self.meter.whole else CUT)
+        await self.record(None if error else 200, error)
 
     async def _pass_error(self, answer: aiohttp.ClientResponse) -> None:
         text = (await answer.read()).decode(errors="replace")
         await self.record(answer.status, text, retry_after(answer.headers))
         # The engines mend some bad requests themselves, by compacting or dropping a feature.
-        theirs = answer.status in (400, 413) or error_for(answer.status, "").passing
+        error = error_for(answer.status, text)
+        mendable = answer.status in (400, 413) and error.failure != Failure.NO_CREDIT
+        theirs = mendable or error.passing
         await self._start(answer.status if theirs else self.api.final_status, answer)
         await self.send(
             {"type": "http.response.body", "body": without_key(text, self.key).encode()}
@@ -183,23 +209,27 @@ class _Relay:
         return [*headers, (name, prefix + self.key)] if self.key else headers
 
 
-async def _read_json(receive: Receive) -> Any:
-    """None for anything but JSON of an allowed size."""
-    body = bytearray()
-    while len(body) <= MAX_REQUEST_BYTES:
+async def _read(receive: Receive) -> bytearray:
+    """The request's body, or enough of it to show that it is too large."""
+    body, more = bytearray(), True
+    while more and len(body) <= MAX_REQUEST_BYTES:
         message = await receive()
         body += message.get("body", b"")
-        if not message.get("more_body"):
-            try:
-                return json.loads(body)
-            except (ValueError, RecursionError):
-                break
+        more = message.get("more_body", False)
+    return body
+
+
+def _parsed(body: bytearray) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(body)
     return None
 
 
-async def _refuse(send: Send, status: int, reason: str) -> None:
+async def _refuse(
+    send: Send, status: int, reason: str, kind: str = "invalid_request_error"
+) -> None:
     """In a shape that both makers' clients read."""
-    error = {"type": "error", "error": {"type": "invalid_request_error", "message": reason}}
+    error = {"type": "error", "error": {"type": kind, "message": reason}}
     headers = [(b"content-type", b"application/json")]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": json.dumps(error).encode()})

@@ -14,7 +14,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from tickets.gateway import apis
-from tickets.gateway.errors import retry_after
+from tickets.gateway.errors import CUT, DECLINED, retry_after
 from tickets.gateway.ledger import Caller
 from tickets.gateway.models import Engine
 from tickets.gateway.questions import Answer, CallFailed, Question
@@ -32,6 +32,8 @@ async def request(caller: Caller, question: Question, answer: Answer, streamed: 
     settings = ModelSettings(
         max_tokens=MAX_OUTPUT_TOKENS,
         extra_headers={apis.ROLE_HEADER: caller.role.value},
+        # Tools and instructions are the same in every call. The text is never sent twice.
+        cache={"messages": False},
     )
     if question.low_reasoning:
         settings["thinking"] = "low"
@@ -46,33 +48,43 @@ async def request(caller: Caller, question: Question, answer: Answer, streamed: 
             for tool in question.tools
         ]
     )
+    options: dict[str, Any] = {"model_settings": settings, "model_request_parameters": parameters}
+    stream = None
     try:
         async with asyncio.timeout(question.timeout_seconds):
-            if not streamed:
-                response = await model_request(
-                    model, messages, model_settings=settings, model_request_parameters=parameters
-                )
-                return _copy(response, answer)
-            async with model_request_stream(
-                model, messages, model_settings=settings, model_request_parameters=parameters
-            ) as stream:
-                async for _ in stream:
-                    _copy(stream.get(), answer)
-                _copy(response := stream.get(), answer)
+            if streamed:
+                async with model_request_stream(model, messages, **options) as stream:
+                    async for _ in stream:
+                        answer.text = stream.get().text or ""
+                    response = stream.get()
+            else:
+                response = await model_request(model, messages, **options)
     except ModelHTTPError as error:
         # An error event in mid-stream is reported under the stream's own status.
         status = error.status_code if error.status_code != 200 else None
         raise CallFailed(status, str(error.body), retry_after(error.headers or {})) from error
     except Exception as error:  # a server that is nearly compatible can break the client anywhere
         raise CallFailed(None, f"{type(error).__name__}: {error}") from error
-    if response.finish_reason is None:
-        raise CallFailed(None, "The answer was cut.")
+    finally:
+        if stream:  # what a broken or abandoned stream has used is charged too
+            answer.usage = Usage.from_raw(stream.get().usage)
+    answer.usage = Usage.from_raw(response.usage)
+    if streamed and response.finish_reason is None:
+        raise CallFailed(None, CUT)
+    _copy(response, answer)
 
 
 def _copy(response: ModelResponse, answer: Answer) -> None:
     answer.text = response.text or ""
     answer.tool_calls = [(call.tool_name, call.args) for call in response.tool_calls]
-    answer.usage = Usage.from_raw(response.usage)
+    match response.finish_reason:
+        case "content_filter":
+            raise CallFailed(None, DECLINED)
+        case "error":
+            raise CallFailed(None, str(response.provider_details))
+        case "length":  # half a plan is no plan, and half an answer must look like one
+            answer.text = f"{answer.text} …" if answer.text and not answer.tool_calls else ""
+            answer.tool_calls = []
 
 
 def model_of(engine: Engine) -> Model:
@@ -86,7 +98,8 @@ def _model(engine: str, model: str, base_url: str, key: str) -> Model:
     Each maker's package takes a second and tens of megabytes, so only the one in use is imported.
     """
     timeout = httpx2.Timeout(apis.READ_TIMEOUT_SECONDS, connect=apis.CONNECT_TIMEOUT_SECONDS)
-    http = httpx2.AsyncClient(timeout=timeout)
+    limits = httpx2.Limits(max_connections=None, keepalive_expiry=apis.KEEP_ALIVE_SECONDS)
+    http = httpx2.AsyncClient(timeout=timeout, limits=limits)
     options: dict[str, Any] = {
         "api_key": key,
         "max_retries": 0,

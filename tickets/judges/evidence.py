@@ -131,7 +131,7 @@ def _missing(ticket: Ticket, texts: list[str]) -> list[str]:
     named = list(dict.fromkeys(_FILE_NAME.findall(composed("\n".join(texts)))))[:MAX_FILES]
     if not named:
         return []
-    paths = [*ticket.round.handed_in, *sent_files(ticket).values_list("name", flat=True)]
+    paths = [*ticket.round.handed_in, *(each.name for each in sent_files(ticket))]
     if latest := latest_checkpoint(ticket.channel_id):
         paths += [*latest.left_out, *source_at(ticket.channel_id, f"c{latest.id}").paths()]
     names = "".join(f"{composed(posixpath.basename(path))}/" for path in paths)

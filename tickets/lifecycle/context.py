@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db.models import Q, QuerySet
 
 from channels_app.attachments.models import Attachment
+from channels_app.compiled import Select
 from channels_app.messages.models import Message
 from tickets.folders.places import Places
 from tickets.folders.reading import open_file
@@ -47,6 +48,8 @@ def channel_notes(ticket: Ticket) -> dict[str, str]:
 
 
 def thread_before(ticket: Ticket) -> list[dict[str, str]]:
+    if ticket.thread_id == ticket.message_id:
+        return []
     return _thread(ticket, Q(seq__lt=ticket.message.seq))
 
 
@@ -56,10 +59,15 @@ def thread_so_far(ticket: Ticket) -> list[dict[str, str]]:
     return _thread(ticket, ~Q(id__in=queued.values("message")))
 
 
-def sent_files(ticket: Ticket) -> QuerySet[Attachment]:
+def sent_files(ticket: Ticket) -> list[Attachment]:
     """What people attached in the ticket's thread, or to a message that was passed on to it."""
-    passed_on = ticket.root.replies.exclude(message=None).values("message")
-    near = Q(id=ticket.thread_id) | Q(thread_id=ticket.thread_id) | Q(id__in=passed_on)
+    return _attachments(thread_id=ticket.thread_id, ticket_id=ticket.parent_id or ticket.id)
+
+
+@Select
+def _attachments(*, thread_id: int, ticket_id: int) -> QuerySet[Attachment]:
+    passed_on = Reply.objects.filter(ticket_id=ticket_id).exclude(message=None).values("message")
+    near = Q(id=thread_id) | Q(thread_id=thread_id) | Q(id__in=passed_on)
     messages = Message.objects.filter(near).values("id")
     return Attachment.objects.filter(message__in=messages).order_by("-id")[:MAX_SENT_FILES]
 

@@ -10,6 +10,7 @@ from workers.scripted.script import (
     Reply,
     Script,
     Shell,
+    StreamError,
     Text,
     in_order,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "Script",
     "ScriptedModel",
     "Shell",
+    "StreamError",
     "Text",
     "in_order",
 ]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from workers.scripted.script import Call, Conversation, Json, ModelRequest, Shell
+from workers.scripted.script import Call, Conversation, HttpError, Json, ModelRequest, Shell, Stop
 from workers.scripted.wire import blocks, count_tokens, new_id, text_of, words
 
 ERROR_TYPES = {
@@ -18,6 +18,7 @@ ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+STOP_REASONS = {"end": "end_turn", "length": "max_tokens", "refusal": "refusal"}
 
 # How Claude Code words a message that arrives while a tool runs.
 MID_TURN = re.compile(r"while you were working:\n(.*?)\n\nThis is how Claude Code", re.DOTALL)
@@ -44,7 +45,9 @@ class Messages:
                         conversation.add_mid_turn(MID_TURN.findall(result))
         return conversation
 
-    def response(self, request: ModelRequest, text: str, calls: Sequence[Call | Shell]) -> Json:
+    def response(
+        self, request: ModelRequest, text: str, calls: Sequence[Call | Shell], stop: Stop
+    ) -> Json:
         content = [_tool_use(request, call) for call in calls] or [{"type": "text", "text": text}]
         return {
             "id": new_id("msg"),
@@ -52,7 +55,7 @@ class Messages:
             "role": "assistant",
             "model": request.model,
             "content": content,
-            "stop_reason": "tool_use" if calls else "end_turn",
+            "stop_reason": "tool_use" if calls else STOP_REASONS[stop],
             "stop_sequence": None,
             "usage": {
                 "input_tokens": count_tokens(request.prompt),
@@ -84,9 +87,13 @@ class Messages:
         }
         yield {"type": "message_stop"}
 
-    def error(self, status: int, message: str) -> Json:
-        kind = ERROR_TYPES.get(status, "api_error")
-        return {"type": "error", "error": {"type": kind, "message": message}}
+    def error(self, error: HttpError) -> Json:
+        told = {"type": ERROR_TYPES.get(error.status, "api_error"), "message": error.message}
+        details = {"details": {"error_code": error.code}} if error.code else {}
+        return {"type": "error", "error": told | details}
+
+    def error_event(self, response: Json, error: HttpError) -> Json:
+        return self.error(error)
 
 
 def _tool_use(request: ModelRequest, call: Call | Shell) -> Json:

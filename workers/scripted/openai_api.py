@@ -6,10 +6,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from workers.scripted.script import Call, Conversation, Json, ModelRequest, Shell
+from workers.scripted.script import Call, Conversation, HttpError, Json, ModelRequest, Shell, Stop
 from workers.scripted.wire import blocks, count_tokens, new_id, text_of, words
 
 ERROR_CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
+INCOMPLETE = {"length": {"reason": "max_output_tokens"}, "refusal": {"reason": "content_filter"}}
 
 # In code mode Codex offers one tool, which runs JavaScript and describes the others in headings.
 CODE_TOOL = "exec"
@@ -48,14 +49,17 @@ class Responses:
                     conversation.add_result(text_of(item["output"]))
         return conversation
 
-    def response(self, request: ModelRequest, text: str, calls: Sequence[Call | Shell]) -> Json:
+    def response(
+        self, request: ModelRequest, text: str, calls: Sequence[Call | Shell], stop: Stop
+    ) -> Json:
         output = [_call_item(request, call) for call in calls] or [_message_item(text)]
         tokens_in, tokens_out = count_tokens(request.prompt), count_tokens(output)
         return {
             "id": new_id("resp"),
             "object": "response",
             "created_at": int(time.time()),
-            "status": "completed",
+            "status": "completed" if stop == "end" else "incomplete",
+            "incomplete_details": INCOMPLETE.get(stop),
             "model": request.model,
             "output": output,
             "parallel_tool_calls": True,
@@ -75,13 +79,19 @@ class Responses:
         events: list[Json] = [{"type": "response.created", "response": opening}]
         for index, item in enumerate(response["output"]):
             events += [event | {"output_index": index} for event in _item_events(item)]
-        events.append({"type": "response.completed", "response": response})
+        events.append({"type": f"response.{response['status']}", "response": response})
         return (event | {"sequence_number": number} for number, event in enumerate(events))
 
-    def error(self, status: int, message: str) -> Json:
-        kind = "server_error" if status >= 500 else "invalid_request_error"
-        code = ERROR_CODES.get(status)
-        return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+    def error(self, error: HttpError) -> Json:
+        kind = "server_error" if error.status >= 500 else "invalid_request_error"
+        code = error.code or ERROR_CODES.get(error.status)
+        return {"error": {"message": error.message, "type": kind, "param": None, "code": code}}
+
+    def error_event(self, response: Json, error: HttpError) -> Json:
+        told = self.error(error)["error"]
+        reason = {"code": told["code"] or told["type"], "message": error.message}
+        failed = response | {"status": "failed", "error": reason, "output": [], "usage": None}
+        return {"type": "response.failed", "response": failed, "sequence_number": 1}
 
 
 def _tool_names(tools: list[Json]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Json = dict[str, Any]
+Stop = Literal["end", "length", "refusal"]
 
 # The engines and the worker send notes of their own in the user's name.
 NOTES = ("<system-reminder>", "<environment_context>", "<task-notification>", "<turn_aborted>")
@@ -59,6 +60,7 @@ class Text:
     text: str
     pace: float = 0.0  # seconds between the words of a stream
     bytewise: bool = False  # the stream goes out one byte at a time
+    stop: Stop = "end"
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,14 @@ class HttpError:
     status: int
     message: str = "The scripted model refused this request."
     headers: Mapping[str, str] = field(default_factory=dict)
+    code: str = ""  # the maker's own word for it, where the status says too little
+
+
+@dataclass(frozen=True)
+class StreamError:
+    """Status 200, and then an error event. A request that is not streamed gets the error."""
+
+    error: HttpError
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,7 @@ class MalformedStream:
     """Status 200, and then data that is not JSON."""
 
 
-Reply = Text | Call | Shell | Calls | HttpError | CutStream | MalformedStream
+Reply = Text | Call | Shell | Calls | HttpError | StreamError | CutStream | MalformedStream
 Script = Callable[[ModelRequest], Reply]
 
 

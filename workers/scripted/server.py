@@ -23,6 +23,7 @@ from workers.scripted.script import (
     ModelRequest,
     Reply,
     Script,
+    StreamError,
     Text,
     calls_in,
 )
@@ -90,6 +91,8 @@ class ScriptedModel:
         request = await _read(api, http)
         self.requests.append(request)
         reply = await self._ask_script(request)
+        if isinstance(reply, StreamError) and not request.stream:
+            reply = reply.error
         if isinstance(reply, HttpError):
             return _refuse(api, reply)
         return await _send(api, http, request, reply)
@@ -132,8 +135,7 @@ async def _read(api: Api, http: web.Request) -> ModelRequest:
 
 
 def _refuse(api: Api, error: HttpError) -> web.Response:
-    body = api.error(error.status, error.message)
-    return web.json_response(body, status=error.status, headers=error.headers)
+    return web.json_response(api.error(error), status=error.status, headers=error.headers)
 
 
 def _encode(value: Json) -> bytes:
@@ -146,14 +148,18 @@ def _event(name: str, data: bytes) -> bytes:
 
 def _chunks(api: Api, request: ModelRequest, reply: Reply) -> list[bytes]:
     text = reply.text if isinstance(reply, Text | CutStream) else ""
-    response = api.response(request, text, calls_in(reply))
+    stop = reply.stop if isinstance(reply, Text) else "end"
+    response = api.response(request, text, calls_in(reply), stop)
     if isinstance(reply, MalformedStream):
         first = next(api.events(response))
         return [_event(first["type"], NOT_JSON) if request.stream else NOT_JSON]
     if not request.stream:
         whole = _encode(response)
         return [whole[: len(whole) // 2], whole[len(whole) // 2 :]]
-    return [_event(event["type"], _encode(event)) for event in api.events(response)]
+    events = list(api.events(response))
+    if isinstance(reply, StreamError):
+        events[1:] = [api.error_event(response, reply.error)]
+    return [_event(event["type"], _encode(event)) for event in events]
 
 
 async def _send(

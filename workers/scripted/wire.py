@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Protocol
 
-from workers.scripted.script import Call, Conversation, Json, ModelRequest, Shell
+from workers.scripted.script import Call, Conversation, HttpError, Json, ModelRequest, Shell, Stop
 
 
 class Api(Protocol):
@@ -15,13 +15,17 @@ class Api(Protocol):
 
     def read(self, body: Json) -> Conversation: ...
 
-    def response(self, request: ModelRequest, text: str, calls: Sequence[Call | Shell]) -> Json:
+    def response(
+        self, request: ModelRequest, text: str, calls: Sequence[Call | Shell], stop: Stop
+    ) -> Json:
         """The whole answer, as an unstreamed request gets it."""
 
     def events(self, response: Json) -> Iterator[Json]:
         """The same answer as a stream."""
 
-    def error(self, status: int, message: str) -> Json: ...
+    def error(self, error: HttpError) -> Json: ...
+
+    def error_event(self, response: Json, error: HttpError) -> Json: ...
 
 
 def new_id(prefix: str) -> str:
