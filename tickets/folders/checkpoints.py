@@ -8,6 +8,7 @@ from django.conf import settings
 
 from tickets.folders.models import Change, Checkpoint
 from tickets.folders.names import readable
+from tickets.folders.oddities import find_oddities
 from tickets.folders.places import Places
 from tickets.folders.reading import Entry, status_of, walk
 from tickets.folders.store import Store
@@ -42,7 +43,8 @@ def take_checkpoint(channel_id: int) -> Checkpoint:
         if status := status_of(folder, path):
             sort(Entry(path, path.rpartition("/")[2], status))
     tree = store.save_tree(kept, gone=touched - kept)
-    return Checkpoint(channel_id=channel_id, tree=tree, left_out=left_out)
+    oddities = find_oddities(folder)
+    return Checkpoint(channel_id=channel_id, tree=tree, left_out=left_out, oddities=oddities)
 
 
 def reopen(root: Path, mode: int, path: str = "") -> None:
