@@ -7,7 +7,7 @@ Building and compiling a queryset costs several times what running it does. No r
 
 The function is called once for each set of positional arguments, which choose the query's shape.
 For its keywords it is given placeholders, so it may only hand those on to the ORM. Their values
-are integers or strings.
+are integers or strings. For a plain filter, `where` is shorter.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,11 +18,12 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Expression, QuerySet
+from django.db.models import BigIntegerField, Expression, Model, QuerySet
 from django.db.models.sql import UpdateQuery
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
+M = TypeVar("M", bound=Model)
 
 # Django's own is written in Python. Both give UTC, which is the connection's time zone.
 _TIME = psycopg.adapters.types["timestamptz"]
@@ -72,10 +73,29 @@ class Select(Generic[P, Row]):
         fresh: Any = QuerySet(rows.model, query)
         return list(rows._iterable_class(fresh))
 
+    def first(self, *shape: P.args, **values: P.kwargs) -> Row | None:
+        return next(iter(self(*shape, **values)), None)
+
+    def one(self, *shape: P.args, **values: P.kwargs) -> Row:
+        for row in self(*shape, **values):
+            return row
+        rows, *_ = self._compiled(shape, tuple(values))
+        raise rows.model.DoesNotExist
+
     def _compile(self, shape: tuple[Any, ...], names: tuple[str, ...]) -> tuple[Any, ...]:
         rows = self._build(*shape, **{name: _Slot(name) for name in names})
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
         return rows, compiler, *compiler.as_sql()
+
+
+def where(model: type[M], **values: int | str) -> list[M]:
+    """`model.objects.filter(**values)`, in the model's own order or else by primary key."""
+    return _where(model, **values)
+
+
+@Select
+def _where(model: type[Model], **values: int | str) -> QuerySet[Any]:
+    return model._default_manager.filter(**values).order_by(*model._meta.ordering or ["pk"])
 
 
 class Update(Generic[P]):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from channels_app.accounts.models import Member
-from channels_app.compiled import Select
+from channels_app.compiled import Select, where
 from channels_app.live import frames
 from channels_app.live.identity import identify
 from channels_app.live.reader import Reader
@@ -50,7 +50,7 @@ def access_of(reader: Reader) -> Access | None:
 
 
 def news_of(channel_id: int, positions: set[Position]) -> News:
-    [channel] = _channel(channel_id=channel_id)
+    [channel] = where(Channel, id=channel_id)
     batches = {}
     for cursor in {cursor for cursor, _ in positions if cursor < channel.last_seq}:
         events = list(_one_frame_of(_missed(channel_id=channel_id, cursor=cursor)))
@@ -61,11 +61,6 @@ def news_of(channel_id: int, positions: set[Position]) -> News:
     # Read after the events, so that nobody is sent one that followed their removal.
     admitted = ids_admitted_to(channel)
     return News(channel.last_seq, channel.agent_working, batches, admitted)
-
-
-@Select
-def _channel(*, channel_id: int) -> QuerySet[Channel]:
-    return Channel.objects.filter(id=channel_id)
 
 
 @Select

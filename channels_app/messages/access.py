@@ -22,9 +22,13 @@ def messages_in(channel: Channel, thread: Message | None = None) -> QuerySet[Mes
     return drawable(shown_in(channel.id, thread.id if thread else None))
 
 
-def shown_in(channel_id: int, root_id: int | None) -> QuerySet[Message]:
+def posted_in(channel_id: int, root_id: int | None) -> QuerySet[Message]:
     place = {"channel": channel_id, "thread": None} if root_id is None else {"thread": root_id}
-    return Message.objects.filter(**place).exclude(deleted_at__isnull=False, reply_count=0)
+    return Message.objects.filter(**place)
+
+
+def shown_in(channel_id: int, root_id: int | None) -> QuerySet[Message]:
+    return posted_in(channel_id, root_id).exclude(deleted_at__isnull=False, reply_count=0)
 
 
 def pins_in(channel: Channel) -> QuerySet[Message]:

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
 from channels_app.attachments.actions import attach
 from channels_app.attachments.models import Attachment
-from channels_app.compiled import Select
+from channels_app.compiled import where
 from channels_app.live import hints
 from channels_app.messages import markdown, unread
 from channels_app.messages.access import mark_bare
@@ -51,7 +51,8 @@ def post_message(
 
     with transaction.atomic():
         locked = lock_channel(channel.id, author)
-        if client_id and (earlier := _sent(channel=channel.id, author=author.id, key=client_id)):
+        sender = {"channel": channel.id, "author": author.id}
+        if client_id and (earlier := where(Message, client_id=client_id, **sender)):
             return earlier[0]
         refuse_if_archived(author, locked)
         count_action(author)
@@ -81,15 +82,10 @@ def post_message(
     return message
 
 
-@Select
-def _sent(*, channel: int, author: int, key: str) -> QuerySet[Message]:
-    return Message.objects.filter(channel=channel, author=author, client_id=key)
-
-
 def update_card(message: Message, *, text: str, data: dict[str, Any]) -> None:
     validate_text(text)
     message.text, message.html, message.data = text, markdown.render(text).html, data
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         locked = lock_channel(message.channel_id)
         message.save(update_fields=["text", "html", "data"])
         record(ChannelEvent.Type.CARD_UPDATED, message, locked)

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from channels_app.accounts.models import Member
-from channels_app.compiled import Update
+from channels_app.compiled import Select, Update
 from channels_app.live import hints
 from channels_app.messages.models import ChannelEvent, Message
 from channels_app.rooms.access import access_channel
@@ -17,9 +17,14 @@ def lock_channel(channel_id: int, actor: Member | None = None) -> Channel:
     """The channel as it is now. It stays locked until the commit, so events commit in order."""
     if actor:
         return access_channel(actor, channel_id, lock=True)
-    if channel := Channel.objects.select_for_update(no_key=True).filter(id=channel_id).first():
+    if channel := _locked.first(channel_id=channel_id):
         return channel
     raise Http404
+
+
+@Select
+def _locked(*, channel_id: int) -> QuerySet[Channel]:
+    return Channel.objects.select_for_update(no_key=True).filter(id=channel_id)
 
 
 def record(change: ChannelEvent.Type, message: Message, locked: Channel) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.safestring import SafeString
 
+from channels_app.accounts.models import Member
 from channels_app.compiled import Select
-from channels_app.messages.access import drawable, fetch_parts, noting_parts, shown_in
+from channels_app.messages.access import fetch_parts, noting_parts, posted_in, shown_in
 from channels_app.messages.addressing import addressed_by_default
 from channels_app.messages.drawing import draw_all
 from channels_app.messages.models import Message
@@ -60,6 +61,8 @@ def _read(
 ) -> list[Message]:
     root_id = root.id if root else 0
     found = _beside(bool(root), backwards, size, channel_id=channel.id, root_id=root_id, seq=seq)
+    if found:
+        _give_authors(found, channel.id, root_id)
     fetch_parts([(each, each.has_parts) for each in found])
     return found
 
@@ -68,7 +71,26 @@ def _read(
 def _beside(
     in_thread: bool, backwards: bool, size: int, *, channel_id: int, root_id: int, seq: int
 ) -> QuerySet[Any]:
-    messages = noting_parts(drawable(shown_in(channel_id, root_id if in_thread else None)), "id")
+    shown = shown_in(channel_id, root_id if in_thread else None)
+    messages = noting_parts(shown.select_related("newest_card"), "id")
     if backwards:
         return messages.filter(seq__lt=seq).order_by("-seq")[:size]
     return messages.filter(seq__gt=seq).order_by("seq")[:size]
+
+
+def _give_authors(messages: list[Message], channel_id: int, root_id: int) -> None:
+    """A few people wrote them all, so each is read once and not with every message."""
+    low, high = sorted([messages[0].seq, messages[-1].seq])
+    found = _authors(bool(root_id), channel_id=channel_id, root_id=root_id, low=low, high=high)
+    authors = {each.id: each for each in found}
+    for message in messages:
+        message.author = authors[message.author_id]
+
+
+@Select
+def _authors(
+    in_thread: bool, *, channel_id: int, root_id: int, low: int, high: int
+) -> QuerySet[Member]:
+    stretch = posted_in(channel_id, root_id if in_thread else None).filter(seq__range=(low, high))
+    everyone = Member.objects.select_related(None).select_related("user")
+    return everyone.filter(id__in=stretch.values("author"))

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import IntegerField, OuterRef, QuerySet, Subquery
 
 from channels_app.accounts.models import Member
-from channels_app.compiled import Update
+from channels_app.compiled import Update, where
 from channels_app.live import hints
 from channels_app.messages.events import lock_channel
 from channels_app.messages.models import Message, ThreadFollower
@@ -127,7 +127,7 @@ def _bring_in(message: Message, member_ids: set[int]) -> None:
 
 def _note_reply(reply: Message, root: Message, followers: set[int]) -> None:
     if not root.deleted_at:
-        followers |= set(root.mentioned.values_list("id", flat=True))
+        followers |= {each.member_id for each in where(Message.mentioned.through, message=root.id)}
         if root.author.user_id:
             followers.add(root.author_id)
     ThreadFollower.objects.bulk_create(

@@ -17,10 +17,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import F, Max, Min, QuerySet
+from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Now
 
-from channels_app.rooms.models import Channel
+from channels_app.compiled import Select, where
+from channels_app.messages.events import lock_channel
 from tickets.leases.models import Claim, Lease
 from tickets.wakeups import wake_runners
 
@@ -33,20 +34,21 @@ class LeaseError(Exception):
 def channel_locked(channel_id: int) -> Iterator[None]:
     """One lock for a channel's queue, tickets and messages, so there is no order to get wrong."""
     with transaction.atomic():
-        Channel.objects.select_for_update(no_key=True).values_list("id").get(id=channel_id)
+        lock_channel(channel_id)
         yield
 
 
 def line(channel_id: int, length: int) -> tuple[int | None, list[int]]:
     """The holding claim's id, and those of the next ones in line."""
-    holder = Lease.objects.filter(channel_id=channel_id).values_list("holder", flat=True).first()
-    behind = _in_line(channel_id).exclude(id=holder or 0)
-    return holder, list(behind.values_list("id", flat=True)[:length])
+    holder = next((lease.holder_id for lease in where(Lease, channel=channel_id)), None)
+    behind = [each.id for each in _front(length + 1, channel_id=channel_id) if each.id != holder]
+    return holder, behind[:length]
 
 
 def ask(channel_id: int, round_id: int | None = None) -> Claim:
-    Lease.objects.get_or_create(channel_id=channel_id)
-    rank = _unreleased(channel_id).aggregate(last=Max("rank", default=0))["last"] + 1
+    if not where(Lease, channel=channel_id):
+        Lease.objects.create(channel_id=channel_id)
+    rank = (_last_rank.first(channel_id=channel_id) or 0) + 1
     return Claim.objects.create(
         channel_id=channel_id, round_id=round_id, state=Claim.State.PENDING, rank=rank
     )
@@ -79,7 +81,7 @@ def admit_writer(claim: Claim) -> int:
     held = Lease.objects.filter(holder=claim)
     if not held.filter(occupied=False).update(occupied=True, epoch=F("epoch") + 1):
         raise LeaseError("The claim does not hold the lease, or its last writer is not gone.")
-    return held.get().epoch
+    return where(Lease, holder=claim.id)[0].epoch
 
 
 def revoke(claim: Claim) -> None:
@@ -96,8 +98,14 @@ def _unreleased(channel_id: int) -> QuerySet[Claim]:
     return Claim.objects.filter(channel_id=channel_id).exclude(state=Claim.State.RELEASED)
 
 
-def _in_line(channel_id: int) -> QuerySet[Claim]:
-    return _unreleased(channel_id).exclude(state=Claim.State.ASIDE).order_by("rank")
+@Select
+def _last_rank(*, channel_id: int) -> QuerySet[Claim, int]:
+    return _unreleased(channel_id).order_by("-rank").values_list("rank", flat=True)[:1]
+
+
+@Select
+def _front(length: int, *, channel_id: int) -> QuerySet[Claim]:
+    return _unreleased(channel_id).exclude(state=Claim.State.ASIDE).order_by("rank")[:length]
 
 
 def _give_up(claim: Claim, state: Claim.State) -> None:
@@ -110,7 +118,7 @@ def _give_up(claim: Claim, state: Claim.State) -> None:
 
 
 def _pass_on(channel_id: int) -> None:
-    first = _in_line(channel_id).first()
+    first = _front.first(1, channel_id=channel_id)
     free = Lease.objects.filter(channel_id=channel_id, holder=None)
     if first and first.state == Claim.State.READY and free.update(holder=first):
         Claim.objects.filter(id=first.id).update(granted_at=Now())

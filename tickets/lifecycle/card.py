@@ -3,15 +3,17 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import translation
 
 from channels_app.accounts.access import agent_of
+from channels_app.compiled import Select, where
 from channels_app.live.hints import poke
 from channels_app.messages.actions import post_message, update_card
 from channels_app.messages.models import Message
 from tickets.lifecycle.models import Mandate, Step, Ticket
-from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.moves import change, load
 from tickets.lifecycle.outsiders import asker_of, outside_name
 from tickets.lifecycle.states import OPEN, RETRIABLE, State, WaitingFor
 from tickets.text import storable
@@ -20,14 +22,13 @@ from tickets.text import storable
 def show_card(ticket: Ticket) -> None:
     """Drawn from the rows as they are now. A child has a row on its parent's card."""
     if ticket.parent_id:
-        ticket = loaded().get(id=ticket.parent_id)
+        ticket = load(ticket.parent_id)
     elif not ticket.listed and not ticket.card_id:
         return
     data, text = _data(ticket), _summary(ticket)
-    card = Message.objects.filter(id=ticket.card_id).first() if ticket.card_id else None
-    if card is None:
+    if not ticket.card_id:
         change(ticket, card=say(ticket, text, kind="ticket", data=data))
-    elif data != card.data:
+    elif data != (card := where(Message, id=ticket.card_id)[0]).data:
         update_card(card, text=text, data=data)
     poke(ticket.channel.workspace_id, "tasks")
 
@@ -73,8 +74,8 @@ def _data(ticket: Ticket) -> dict[str, Any]:
         "place": ticket.place,
         "reads": not ticket.writes,
         "mandate": _mandate(ticket),
-        "children": list(ticket.children.order_by("id").values("title", "state")),
-        "steps": [step_data(step) for step in ticket.steps.all()],
+        "children": _children(ticket_id=ticket.id),
+        "steps": [step_data(step) for step in where(Step, ticket=ticket.id)],
         "criteria": ticket.criteria,
         "reruns": round.reruns,
         "rerun_reason": round.reason if round.reruns else "",
@@ -99,8 +100,18 @@ def _data(ticket: Ticket) -> dict[str, Any]:
     }
 
 
+@Select
+def _children(*, ticket_id: int) -> QuerySet[Ticket, Any]:
+    return Ticket.objects.filter(parent=ticket_id).order_by("id").values("title", "state")
+
+
+@Select
+def _granted(*, ticket_id: int) -> QuerySet[Mandate]:
+    return Mandate.objects.filter(ticket=ticket_id).select_related("granted_by__user")
+
+
 def _mandate(ticket: Ticket) -> dict[str, str] | None:
-    mandate = Mandate.objects.filter(ticket=ticket).select_related("granted_by__user").first()
+    mandate = _granted.first(ticket_id=ticket.id)
     if mandate is None:
         return None
     if login := asker_of(ticket):

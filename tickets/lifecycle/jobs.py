@@ -4,17 +4,19 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from channels_app.compiled import Update
 from channels_app.rooms.models import Channel
 from tickets.clock import from_now, job_seconds
 from tickets.failures import Failure
 from tickets.gateway.asking import Abandoned
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import ticket_locked
+from tickets.lifecycle.moves import load, ticket_locked
 from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State
 from tickets.policy.models import WorkspacePolicy
@@ -28,18 +30,16 @@ class Attempt:
 
     @transaction.atomic
     def renew(self) -> bool:
-        return bool(self._mine().update(due_at=from_now(job_seconds())))
+        mine = Ticket.objects.filter(id=self.ticket.id, attempt=self.ticket.attempt)
+        return bool(mine.update(due_at=from_now(job_seconds())))
 
     @contextmanager
     def finishing(self) -> Iterator[Ticket]:
         """Raises Abandoned if the ticket was stopped, or another attempt took it over."""
         with ticket_locked(self.ticket.id, self.ticket.channel_id) as ticket:
-            if not self._mine().exists():
+            if ticket.attempt != self.ticket.attempt:
                 raise Abandoned
             yield ticket
-
-    def _mine(self) -> QuerySet[Ticket]:
-        return Ticket.objects.filter(id=self.ticket.id, attempt=self.ticket.attempt)
 
 
 def due_tickets() -> QuerySet[Ticket]:
@@ -66,8 +66,13 @@ def do_job(ticket_id: int, state: State, work: Callable[[Attempt], None]) -> Non
 
 @transaction.atomic
 def _claim(ticket_id: int, state: State) -> Attempt | None:
+    claimed = _take(state, job_seconds(), ticket_id=ticket_id)
+    return Attempt(load(ticket_id)) if claimed else None
+
+
+@Update
+def _take(
+    state: State, seconds: float, *, ticket_id: int
+) -> tuple[QuerySet[Ticket], dict[str, Any]]:
     due = due_tickets().filter(id=ticket_id, state=state)
-    if not due.update(due_at=from_now(job_seconds()), attempt=F("attempt") + 1):
-        return None
-    tickets = Ticket.objects.select_related("channel", "thread", "message", "requester__user")
-    return Attempt(tickets.prefetch_related("rounds").get(id=ticket_id))
+    return due, {"due_at": from_now(seconds), "attempt": F("attempt") + 1}

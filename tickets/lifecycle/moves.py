@@ -8,9 +8,10 @@ from django.db.models import F, Model, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.accounts.models import Member
+from channels_app.compiled import Select
 from channels_app.rooms.actions import set_agent_working
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.models import History, Ticket
+from tickets.lifecycle.models import History, Round, Ticket
 from tickets.lifecycle.states import AT_WORK, MOVES, State
 from tickets.wakeups import Job, wake_job
 
@@ -25,12 +26,30 @@ class IllegalMove(Exception):
 def ticket_locked(ticket_id: int, channel_id: int) -> Iterator[Ticket]:
     """The ticket as it is now, in a transaction that nothing else in its channel runs beside."""
     with channel_locked(channel_id):
-        yield loaded().get(id=ticket_id)
+        yield load(ticket_id)
 
 
 def loaded() -> QuerySet[Ticket]:
     """With what a change of its card needs."""
     return Ticket.objects.select_related("channel", "thread")
+
+
+def load(ticket_id: int) -> Ticket:
+    """With its round, and all else that most steps look at."""
+    ticket = _ticket.one(ticket_id=ticket_id)
+    ticket.round = _latest_round.one(ticket_id=ticket_id)
+    ticket.round.ticket = ticket
+    return ticket
+
+
+@Select
+def _ticket(*, ticket_id: int) -> QuerySet[Ticket]:
+    return loaded().select_related("thread__author", "requester__user").filter(id=ticket_id)
+
+
+@Select
+def _latest_round(*, ticket_id: int) -> QuerySet[Round]:
+    return Round.objects.filter(ticket=ticket_id).select_related("claim").order_by("-number")[:1]
 
 
 def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any) -> None:

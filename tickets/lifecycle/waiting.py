@@ -1,7 +1,9 @@
 """What a waiting ticket waits for is worked out here alone, whenever a fact changes."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from channels_app.compiled import Select
 from tickets.clock import from_now
 from tickets.decisions.models import Decision
 from tickets.gateway.errors import ModelError
@@ -57,16 +59,22 @@ def reconsider(ticket: Ticket) -> None:
 
 def show_queue(channel_id: int, but: Ticket | None = None) -> None:
     """Call after the channel's queue has moved."""
+    others = {"channel_id": channel_id, "but_id": but.id if but else 0}
+    if not _first_in_line(**others):
+        return
     holder, front = leases.line(channel_id, MAX_PLACE_SHOWN)
-    in_line = loaded().filter(
-        channel_id=channel_id,
-        state=State.WAITING,
-        waiting_for=WaitingFor.FOLDER,
-        hold="",
-        rounds__claim__in=[holder or 0, *front],
-    )
-    for ticket in in_line.exclude(id=but.id if but else 0):
+    for ticket in _in_line(**others).filter(rounds__claim__in=[holder or 0, *front]):
         _show_place(ticket, holder, front)
+
+
+def _in_line(channel_id: int, but_id: int) -> QuerySet[Ticket]:
+    waiting = loaded().filter(state=State.WAITING, waiting_for=WaitingFor.FOLDER, hold="")
+    return waiting.filter(channel_id=channel_id).exclude(id=but_id)
+
+
+@Select
+def _first_in_line(*, channel_id: int, but_id: int) -> QuerySet[Ticket, int]:
+    return _in_line(channel_id, but_id).values_list("id", flat=True)[:1]
 
 
 def may_wait_for_model(ticket: Ticket, error: ModelError) -> bool:

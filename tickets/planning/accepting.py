@@ -12,11 +12,7 @@ from tickets.planning.plan import Plan
 def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:
     rules = ticket.rules.channel
     writes = plan.access == "write" and ticket.may_write
-    # Only an earlier ticket can be waited for, so no two wait for each other.
-    earlier = Ticket.objects.filter(
-        channel_id=ticket.channel_id, id__lt=ticket.id, listed=True, state__in=OPEN
-    )
-    after = earlier.filter(id=ticket.inherits_id or plan.after or 0).first()
+    after = _awaited(ticket, ticket.inherits_id or plan.after)
     queues = writes or not rules.parallel_reading
     change(ticket, title=plan.title, listed=True, writes=writes, after=after, queues=queues)
     change(ticket.round, model_waits=0)
@@ -34,6 +30,14 @@ def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:
     if rules.approve_plans and not ticket.script:  # a person chose the script itself
         ask_to_approve_plan(ticket)
     reconsider(ticket)
+
+
+def _awaited(ticket: Ticket, other_id: int | None) -> Ticket | None:
+    """Only an earlier ticket can be waited for, so no two wait for each other."""
+    if not other_id or other_id >= ticket.id:
+        return None
+    others = Ticket.objects.filter(channel_id=ticket.channel_id, listed=True, state__in=OPEN)
+    return others.filter(id=other_id).first()
 
 
 def write_steps(ticket: Ticket, plan: Plan) -> None:

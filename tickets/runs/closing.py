@@ -23,7 +23,7 @@ from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.aftermath import decide_next
 from tickets.runs.events import Numbered, end_run, record_event
 from tickets.runs.expiry import seconds_at_work
-from tickets.runs.models import Run
+from tickets.runs.models import Run, still_live
 from tickets.runs.outbox import collect_outbox
 from workers import protocol
 from workers.launchers.base import Exit
@@ -35,7 +35,7 @@ MAX_LEFT_OUT_SHOWN = 20
 
 def revoke_run(known: Run, ending: str = "", text: str = "") -> None:
     with ticket_locked(known.ticket_id, known.channel_id) as ticket:
-        if run := Run.objects.live().filter(id=known.id).first():
+        if run := still_live.first(run_id=known.id):
             end_run(ticket, run, ending, text)
 
 

@@ -2,6 +2,7 @@ import hashlib
 
 from django.db import models
 
+from channels_app.compiled import Select
 from tickets.folders.models import Checkpoint
 from tickets.lifecycle.models import Round, Ticket
 
@@ -17,9 +18,6 @@ class Runs(models.QuerySet["Run"]):
 
     def revoked(self) -> "Runs":
         return self.open().exclude(revoked_at=None)
-
-    def with_token(self, token: str) -> "Runs":
-        return self.filter(token_digest=digest(token))
 
 
 class Run(models.Model):
@@ -70,6 +68,11 @@ class Run(models.Model):
                 fields=["ticket"], condition=models.Q(closed_at=None), name="one_run_a_ticket"
             ),
         ]
+
+
+@Select
+def still_live(*, run_id: int) -> Runs:
+    return Run.objects.live().filter(id=run_id)
 
 
 class RunEvent(models.Model):

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from channels_app.compiled import Select
 from tickets.clock import from_now
 from tickets.gateway.errors import ModelError
 from tickets.gateway.ledger import Caller
@@ -16,7 +18,7 @@ from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.briefing import follow_ups_for, start_for
 from tickets.runs.events import Numbered, record_event
-from tickets.runs.models import Run
+from tickets.runs.models import Run, digest, still_live
 from tickets.runs.tools.table import look_up, needs_look_up
 from workers.protocol import Answer, FollowUp, Start
 
@@ -26,12 +28,13 @@ class Revoked(Exception):
 
 
 def live_run(token: str) -> Run | None:
-    return (
-        Run.objects.live()
-        .with_token(token)
-        .select_related("ticket__card", "ticket__channel")
-        .first()
-    )
+    return _with_digest.first(token_digest=digest(token))
+
+
+@Select
+def _with_digest(*, token_digest: str) -> QuerySet[Run]:
+    found = Run.objects.live().filter(token_digest=token_digest)
+    return found.select_related("ticket__card", "ticket__channel", "round")
 
 
 def caller_of(token: str) -> Caller | None:
@@ -39,6 +42,7 @@ def caller_of(token: str) -> Caller | None:
     run = live_run(token)
     if run is None or run.ticket.script:
         return None
+    run.ticket.round = run.round
     try:
         return caller_for(run.ticket, ModelCall.Role.EXECUTOR, run.id)
     except ModelError:
@@ -79,7 +83,7 @@ def report(run: Run, numbered: Numbered) -> Answer | None:
 
 def news(run: Run, after: int) -> list[FollowUp]:
     """The follow-ups beyond that id."""
-    if not Run.objects.live().filter(id=run.id).exists():
+    if not still_live(run_id=run.id):
         raise Revoked
     return follow_ups_for(run, after)
 
@@ -92,8 +96,8 @@ def note_activity(run_id: int, **fields: str) -> None:
 @contextmanager
 def _while_live(known: Run) -> Iterator[tuple[Ticket, Run]]:
     with ticket_locked(known.ticket_id, known.channel_id) as ticket:
-        run = Run.objects.live().filter(id=known.id).first()
+        run = still_live.first(run_id=known.id)
         if run is None:
             raise Revoked
-        run.ticket = ticket
+        run.ticket, run.round = ticket, ticket.round
         yield ticket, run

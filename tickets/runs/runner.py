@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from channels_app.compiled import Select
 from channels_app.live import bus
 from tickets.edits.editor import Editor
 from tickets.locks import held
@@ -27,6 +29,11 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 1
 ROUNDS_SECONDS = 20  # between signs of life, new probes of a broken launcher, and reaping
 STOP_GRACE_SECONDS = 2  # for a revoked worker to end by itself and save its last words
+
+
+@Select
+def _open_runs(*, host: str) -> QuerySet[Run]:
+    return Run.objects.filter(host=host).open().defer("ending_text")
 
 
 class RunnerExists(Exception):
@@ -75,8 +82,7 @@ class Runner:
     def _look(self) -> None:
         # Read before the rows, so that a run closed in between is not taken for a deserted one.
         self._attendants = {id: one for id, one in self._attendants.items() if one.is_alive()}
-        mine = Run.objects.filter(host=self.name)
-        runs = list(mine.open().defer("ending_text"))
+        runs = _open_runs(host=self.name)
         for run in runs:
             if run.id not in self._attendants:
                 self._attend(run, None)
@@ -84,7 +90,7 @@ class Runner:
             if no_backup_is_running:
                 self._start_runs(len(runs))
         self._editor.look()
-        self._kill_revoked(dict(mine.revoked().values_list("id", "handle")))
+        self._kill_revoked({run.id: run.handle for run in runs if run.revoked_at})
         if time.monotonic() >= self._rounds_due:
             self._rounds_due = time.monotonic() + ROUNDS_SECONDS
             self._make_rounds()

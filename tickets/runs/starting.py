@@ -8,6 +8,7 @@ from django.db.models import Max, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from channels_app.compiled import Select
 from tickets.clock import from_now
 from tickets.edits.offering import offer_waiting
 from tickets.failures import Failure
@@ -26,6 +27,7 @@ from tickets.runs.models import Run, digest
 from workers.protocol import Boot
 
 
+@Select
 def ready_tickets() -> QuerySet[Ticket]:
     """Whole tasks come before children, so that one fan-out cannot keep every other task
     waiting."""
