@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,7 +29,8 @@ class Subscriber:
             },
         }
         self.status = status
-        self.pushes = []
+        self.retry_after = None
+        self.pushes, self.tokens = [], []
         self.answering = threading.Event()
         self.answering.set()
 
@@ -41,9 +43,11 @@ class Handler(BaseHTTPRequestHandler):
         vapid = dict(part.split("=") for part in self.headers["Authorization"][6:].split(","))
         point = urlsafe_b64decode(vapid["k"] + "==")
         signer = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
-        jwt.decode(
+        claims = jwt.decode(
             vapid["t"], signer, ["ES256"], {"require": ["exp", "sub"]}, audience=self.server.url
         )
+        assert claims["exp"] <= time.time() + 24 * 3600  # RFC 8292, section 2
+        subscriber.tokens.append((claims["exp"], vapid["t"]))
         subscriber.signed_by, subscriber.ttl = vapid["k"], int(self.headers["TTL"])
         status = 413 if len(body) > MAX_BODY_BYTES else subscriber.status
         if status == 201:
@@ -51,6 +55,8 @@ class Handler(BaseHTTPRequestHandler):
             subscriber.pushes.append(json.loads(text))
         self.send_response(status)
         self.send_header("Location", "/0")
+        if subscriber.retry_after:
+            self.send_header("Retry-After", subscriber.retry_after)
         self.end_headers()
 
     def log_message(self, *arguments):

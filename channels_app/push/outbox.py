@@ -64,14 +64,15 @@ def deliver(notification_id: int) -> None:
     elif morning := end_of_quiet(preferences, user.zone, timezone.now()):
         claimed.update(due_at=morning, attempts=0)
     else:
-        settled, must_retry = notification.settled, False
+        settled, waits = notification.settled, []
         for outcome in send(_push_for(notification, preferences.show_text), devices):
-            must_retry |= outcome.is_worth_retrying
-            if not outcome.is_worth_retrying:
+            if outcome.is_worth_retrying:
+                waits.append(outcome.wait)
+            else:
                 settled.append(outcome.device.id)
                 claimed.update(settled=settled)
-        pauses = RETRY_AFTER[notification.attempts - 1 :] if must_retry else []
-        claimed.update(due_at=Now() + pauses[0] if pauses else None)
+        pauses = RETRY_AFTER[notification.attempts - 1 :] if waits else []
+        claimed.update(due_at=Now() + max(pauses[0], *waits) if pauses else None)
 
 
 def _is_news_to_them(notification: Notification) -> bool:

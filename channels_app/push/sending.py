@@ -2,11 +2,14 @@
 
 import json
 import re
+import time
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from hashlib import sha256
 from urllib.parse import urlsplit
 
@@ -17,12 +20,15 @@ from django.conf import settings
 from django.db import connection
 from py_vapid import Vapid
 from pywebpush import WebPushException, webpush
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from channels_app.push.models import Device
 
 TIMEOUT_SECONDS = 10
 # How long a service keeps a push for a phone that is off.
 KEEP_SECONDS = 24 * 3600
+TOKEN_SECONDS = 6 * 3600  # how long one is used; it is valid for as long again
 # At JSON's worst of six bytes a character, both fit the 3,993 bytes that a push can hold.
 MAX_TITLE_LENGTH, MAX_BODY_LENGTH = 120, 400
 
@@ -52,6 +58,7 @@ class Outcome:
     error: str = ""
     is_gone: bool = False
     is_worth_retrying: bool = False
+    wait: timedelta = timedelta()
 
 
 def is_known_service(endpoint: str) -> bool:
@@ -90,20 +97,40 @@ def _post(push: Push, device: Device) -> Outcome:
                     "keys": {"p256dh": device.p256dh, "auth": device.auth},
                 },
                 push.encode(),
-                vapid_private_key=Vapid(_private_key(), conf={"no-strict": True}),
-                vapid_claims={"sub": _contact()},
-                headers={"Urgency": "high"},
+                headers={"Urgency": "high", **_authorization(device.endpoint)},
                 ttl=KEEP_SECONDS,
                 timeout=TIMEOUT_SECONDS,
                 requests_session=http,
             )
         except WebPushException as refusal:
             status = refusal.response.status_code
-            is_busy = status == 429 or status >= 500
-            return Outcome(device, f"{service}: HTTP {status}", status in (404, 410), is_busy)
+            is_busy = status in (406, 408, 429) or status >= 500  # Windows throttles with 406
+            said, wait = f"{service}: HTTP {status}", _wait_asked_for(refusal)
+            return Outcome(device, said, status in (404, 410), is_busy, wait)
         except requests.RequestException as error:
             return Outcome(device, f"{service}: {type(error).__name__}", is_worth_retrying=True)
     return Outcome(device)
+
+
+def _wait_asked_for(refusal: WebPushException) -> timedelta:
+    try:
+        seconds = Retry().parse_retry_after(refusal.retry_after or "0")
+    except InvalidHeader:
+        seconds = 0
+    return timedelta(seconds=min(seconds, KEEP_SECONDS))
+
+
+def _authorization(endpoint: str) -> dict[str, str]:
+    """Apple asks for a new token at most once an hour, and refuses one that lasts over a day."""
+    address = urlsplit(endpoint)
+    expiry = (int(time.time()) // TOKEN_SECONDS + 2) * TOKEN_SECONDS
+    return _signed(f"{address.scheme}://{address.netloc}", _contact(), expiry)
+
+
+@lru_cache
+def _signed(audience: str, contact: str, expiry: int) -> dict[str, str]:
+    signer = Vapid(_private_key(), conf={"no-strict": True})
+    return dict(signer.sign({"aud": audience, "sub": contact, "exp": expiry}))
 
 
 def _private_key() -> ec.EllipticCurvePrivateKey:

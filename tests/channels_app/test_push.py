@@ -189,6 +189,25 @@ def test_only_the_device_that_failed_is_tried_again(settings, subscribe, tell):
     assert (len(busy.pushes), len(fine.pushes), problem()) == (1, 1, None)
 
 
+@pytest.mark.parametrize(
+    ("status", "asked", "seconds"), [(429, "900", 900), (406, None, 10), (503, "soon", 10)]
+)
+def test_a_busy_service_is_left_alone_as_long_as_it_asks(subscribe, tell, status, asked, seconds):
+    subscribe(status).retry_after = asked
+    tell()
+    before = timezone.now()
+    deliver_all()
+    assert Notification.objects.get().due_at > before + timedelta(seconds=seconds - 1)
+
+
+def test_a_service_gets_the_same_token_for_hours(phone, tell):
+    for _ in range(3):
+        tell()
+    deliver_all()
+    expiries = {expiry for expiry, _token in phone.tokens}
+    assert len(set(phone.tokens)) == len(expiries) < len(phone.tokens)
+
+
 def test_a_service_that_never_answers_is_given_up(monkeypatch, phone, tell):
     monkeypatch.setattr(sending, "TIMEOUT_SECONDS", 0.02)
     phone.answering.clear()
