@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import socket
 import subprocess
 import uuid
 from contextlib import closing, contextmanager, suppress
@@ -11,16 +10,12 @@ from urllib.parse import urlsplit
 
 from tests.compose import images
 from tests.needs import missing
+from tests.services import free_port
 from workers.launchers.docker import RUN_LABEL
 from workers.loop_thread import LoopThread
 from workers.relay import relay
 
 ROOT = Path(__file__).parents[2]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Stack:

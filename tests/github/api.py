@@ -92,6 +92,9 @@ def _add_labels(hub, number, labels):
 
 def _create_pull(hub, title, head, base, body="", draft=False):
     _require_lengths(title, body)
+    if draft and not hub.has_drafts:
+        message = "Draft pull requests are not supported in this repository."
+        raise Refusal(422, "Validation Failed", code="custom", message=message)
     if not hub.head(head) or not hub.head(base):
         raise Refusal(
             422, "Validation Failed", resource="PullRequest", field="head", code="invalid"
@@ -104,7 +107,9 @@ def _create_pull(hub, title, head, base, body="", draft=False):
 
 def _merge(hub, number, sha=None, merge_method="merge"):
     pull = _pull(hub, number)
-    if pull["draft"] or pull["state"] != "open":
+    if pull["draft"]:
+        raise Refusal(405, "Pull Request is still a draft")
+    if pull["state"] != "open":
         raise Refusal(405, "Pull Request is not mergeable")
     if sha not in (None, pull["head"]["sha"]):
         raise Refusal(409, "Head branch was modified. Review and try the merge again.")
@@ -118,10 +123,20 @@ def _files(hub, number, **_paging):
     return [{"filename": each, "patch": hub.git("diff", between, "--", each)} for each in paths]
 
 
+def _check_runs(hub, **_paging):
+    if hub.fine_grained and hub.private:
+        raise Refusal(403, "Resource not accessible by personal access token")
+    return {"check_runs": hub.check_runs}
+
+
+def _about(hub):
+    return {"full_name": hub.name, "private": hub.private, "default_branch": hub.default_branch}
+
+
 _N = r"(?P<number>\d+)"
 _ENDPOINTS = {
     "GET /user": lambda hub: {"login": hub.account, "type": "User"},
-    "GET ": lambda hub: {"full_name": hub.name, "private": hub.private, "default_branch": "main"},
+    "GET ": _about,
     "GET /branches/(?P<name>.+)": _branch,
     "GET /issues": _issues,
     "POST /issues": _create_issue,
@@ -143,6 +158,6 @@ _ENDPOINTS = {
     f"GET /pulls/{_N}/reviews": lambda hub, number, **_paging: _of(hub.reviews, number),
     f"GET /pulls/{_N}/files": _files,
     f"PUT /pulls/{_N}/merge": _merge,
-    r"GET /commits/\w+/check-runs": lambda hub, **_paging: {"check_runs": hub.check_runs},
+    r"GET /commits/\w+/check-runs": _check_runs,
     r"GET /commits/\w+/status": lambda hub, **_paging: {"statuses": hub.statuses},
 }

@@ -13,12 +13,13 @@ import time
 from dataclasses import dataclass
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.github.api import Refusal, answer
 from tests.github.world import World, git_environment
 
 HOURLY_LIMIT = 5000
+_ROUTE = re.compile(r"(?:/api/v3(?:/repos/([^/]+/[^/]+)|/repositories/1)?)?(.*)")
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Fault:
     method: str
     pattern: str
     status: int | None  # None: it does the work, and hangs up in place of answering
+    message: str
     headers: dict
 
 
@@ -37,7 +39,7 @@ class Seen:
 
 
 class GitHubStandIn(World):
-    token = "github_pat_" + "0a" * 20
+    token = "ghp_" + "0a" * 18
 
     def __init__(self, folder):
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -55,8 +57,8 @@ class GitHubStandIn(World):
         self.http.shutdown()
         self.http.server_close()
 
-    def fail_once(self, method, pattern, status=None, **headers):
-        self.faults.append(Fault(method, pattern, status, headers))
+    def fail_once(self, method, pattern, status=None, message="Server Error", **headers):
+        self.faults.append(Fault(method, pattern, status, message, headers))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -93,13 +95,14 @@ class _Handler(BaseHTTPRequestHandler):
                 raise Refusal(401, "Bad credentials")
             if fault and fault.status:
                 headers = {name.replace("_", "-"): value for name, value in fault.headers.items()}
-                raise Refusal(fault.status, "Server Error")
+                raise Refusal(fault.status, fault.message)
             if not hub.remaining:
                 raise Refusal(403, "API rate limit exceeded for user ID 1.")
-            path = re.sub(r"^/api/v3(/repos/[^/]+/[^/]+|/repositories/1)?", "", self.route)
-            if self.route.startswith("/api/v3/repos/") and not re.match(
-                rf"(?i)/api/v3/repos/{hub.name}(/|$)", self.route
-            ):
+            name, path = _ROUTE.fullmatch(unquote(self.route)).groups()
+            if name in hub.former_names:
+                headers["Location"] = f"{hub.links_to}/repositories/1{path}"
+                raise Refusal(301 if self.command == "GET" else 307, "Moved Permanently")
+            if name and name.lower() != hub.name:
                 raise Refusal(404, "Not Found")
             status, found = answer(hub, self.command, path, self.query, json.loads(body or "{}"))
             found = self.page_of(found, path, headers)
@@ -132,6 +135,8 @@ class _Handler(BaseHTTPRequestHandler):
         login = base64.b64encode(f"x-access-token:{self.hub.token}".encode()).decode()
         if self.headers["Authorization"] != f"Basic {login}":
             return self.reply(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
+        if "git-receive-pack" in self.path and not self.hub.may_push:
+            return self.reply(403, b"Write access to repository not granted.", {})
         environment = git_environment() | {
             "GIT_PROJECT_ROOT": str(self.hub.folder),
             "GIT_HTTP_EXPORT_ALL": "1",

@@ -32,7 +32,10 @@ class World:
         self.folder, self.site = folder, site
         self.api_url = self.links_to = f"{site}/api/v3"
         self.lock = threading.RLock()
-        self.private = True
+        self.private, self.has_drafts, self.default_branch = True, True, "main"
+        self.fine_grained = False  # such a token cannot read a private repository's checks
+        self.may_push = True
+        self.former_names = []
         self.issues, self.pulls = {}, {}  # by number; a pull request is an issue too
         self.comments, self.line_comments, self.reviews, self.events = [], [], [], []
         self.check_runs, self.statuses = [], []
@@ -44,6 +47,13 @@ class World:
     def git(self, *arguments, feed=b""):
         command = ["git", f"--git-dir={self.repository}", *arguments]
         return subprocess.check_output(command, input=feed, env=git_environment()).decode()
+
+    def rename(self, name):
+        with self.lock:
+            self.former_names.append(self.name)
+            self.name = name
+            os.renames(self.repository, self.folder / f"{name}.git")
+            self.repository = self.folder / f"{name}.git"
 
     def commit(self, files, branch="main"):
         """By path, the new text, or None to delete it."""

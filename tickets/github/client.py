@@ -45,6 +45,13 @@ class GitHub:
     def write(self, method: str, path: str, **body: Any) -> Any:
         return _parsed(self.request(method, path, json=body))
 
+    def about(self, etag: str = "") -> requests.Response:
+        """The repository itself, wherever a new name or a new owner has taken it."""
+        answer = self.request("GET", "", etag=etag, fine=(301, 304))
+        if answer.status_code == 301:
+            return self.request("GET", self._path_of(answer.headers["location"]))
+        return answer
+
     def each(self, path: str, under: str = "", **query: Any) -> Iterator[Json]:
         return self.items(self.first_page(path, **query), under)
 
@@ -57,12 +64,11 @@ class GitHub:
             yield from _parsed(page)[under] if under else _parsed(page)
             if "next" not in page.links:
                 return
-            following = page.links["next"]["url"]
-            if not following.startswith(f"{self.repository.api_url}/"):
-                raise GitHubError(_("GitHub pointed to another address, which is not followed."))
-            page = self.request("GET", following.removeprefix(self.repository.api_url))
+            page = self.request("GET", self._path_of(page.links["next"]["url"]))
 
-    def request(self, method: str, path: str, etag: str = "", **options: Any) -> requests.Response:
+    def request(
+        self, method: str, path: str, etag: str = "", fine: tuple[int, ...] = (304,), **options: Any
+    ) -> requests.Response:
         token = token_of(self.repository)
         if not path.startswith("/"):
             path = f"/repos/{self.repository.name}/{path}".rstrip("/")
@@ -90,9 +96,14 @@ class GitHub:
         except requests.RequestException as error:
             text = _("GitHub did not answer (%(error)s).") % {"error": type(error).__name__}
             raise GitHubError(text, wait=0) from None
-        if answer.status_code >= 300 and answer.status_code != 304:
+        if answer.status_code >= 300 and answer.status_code not in fine:
             raise _error_for(answer, token)
         return answer
+
+    def _path_of(self, url: str) -> str:
+        if not url.startswith(f"{self.repository.api_url}/"):
+            raise GitHubError(_("GitHub pointed to another address, which is not followed."))
+        return url.removeprefix(self.repository.api_url)
 
 
 def _parsed(answer: requests.Response) -> Any:
@@ -104,11 +115,11 @@ def _parsed(answer: requests.Response) -> Any:
 
 def _error_for(answer: requests.Response, token: str) -> GitHubError:
     status, said = answer.status_code, without_key(_complaint(answer), token)
-    if status in (403, 429) and (wait := _rate_limit_wait(answer, said)) is not None:
+    if (wait := _rate_limit_wait(answer, said)) is not None:
         text = _("GitHub's rate limit is reached. AXIT waits until it is lifted.")
         return GitHubError(text, status, min(max(wait, 1), MAX_WAIT_SECONDS))
     advice = {
-        301: _("It has moved. If the repository was renamed, connect it under its new name."),
+        301: _("It has moved to another repository."),
         401: _("GitHub does not accept the token. Enter a new one."),
         403: _("The token is not allowed to do this."),
         404: _("It does not exist, or the token may not see it."),
@@ -121,9 +132,10 @@ def _complaint(answer: requests.Response) -> str:
     try:
         body = answer.json()
         details = [
-            each.get("message") or f"{each.get('field')} {each.get('code')}"
+            each
+            if isinstance(each, str)
+            else each.get("message") or f"{each.get('field')} {each.get('code')}"
             for each in body.get("errors", [])
-            if isinstance(each, dict)
         ]
         return ". ".join([body["message"], *details])
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -133,6 +145,9 @@ def _complaint(answer: requests.Response) -> str:
 def _rate_limit_wait(answer: requests.Response, said: str) -> float | None:
     """In the order that GitHub's documentation gives."""
     headers = answer.headers
+    if answer.status_code not in (403, 429):
+        # Its limit on new issues and comments passes for a validation error.
+        return 60 if "submitted too quickly" in said else None
     if (seconds := retry_after(headers)) is not None:
         return seconds
     if headers.get("x-ratelimit-remaining") == "0":

@@ -1,8 +1,8 @@
 """The server's own bare clone. No sandbox sees it, and no configuration or hook but this runs."""
 
 import base64
-import fcntl
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,12 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+from django.utils.translation import gettext as _
+
 from tickets.folders.places import Places
 from tickets.github.client import GitHubError, token_of
 from tickets.github.models import Repository
+from tickets.locks import held
 
 TIMEOUT_SECONDS = 1800
 _INHERITED = ("PATH", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "GIT_SSL_CAINFO")
+# How git reports HTTP 401, 403 and 404, which no waiting mends.
+_DENIED = re.compile(r"could not read Username|returned error: 403|repository '.*' not found")
 _CONFIG = {
     "core.hooksPath": os.devnull,
     "core.quotePath": "false",
@@ -106,6 +111,9 @@ class Clone:
         try:
             self.git(command, option, f"{self.repository.url}.git", refspec, config=config)
         except GitHubError as error:
+            if _DENIED.search(str(error)):
+                advice = _("The token is not allowed to do this.")
+                raise GitHubError(f"{advice} ({error})") from None
             # Git ends with 1 when a push is refused, and with 128 when the transfer fails.
             raise GitHubError(str(error), wait=None if error.status == 1 else 0) from None
 
@@ -113,10 +121,8 @@ class Clone:
 @contextmanager
 def own_clone(repository: Repository) -> Iterator[Clone]:
     """One user at a time. Never inside `channel_locked`."""
-    home = Places(repository.channel_id).home
-    home.mkdir(parents=True, exist_ok=True)
-    with (home / "github.lock").open("w") as lock, TemporaryDirectory() as scratch:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    Places(repository.channel_id).home.mkdir(parents=True, exist_ok=True)
+    with held(f"clone-{repository.channel_id}"), TemporaryDirectory() as scratch:
         Path(scratch, "tree").mkdir()
         clone = Clone(repository, Path(scratch))
         for left_by_a_crash in (*clone.path.glob("*.lock"), *clone.path.glob("refs/**/*.lock")):

@@ -14,7 +14,7 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import access_channel, refuse_if_archived
 from channels_app.rooms.models import Channel
 from tickets.cipher import encrypt
-from tickets.github.client import GitHub, GitHubError
+from tickets.github.client import GitHub, GitHubError, Json
 from tickets.github.models import Repository
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.moves import audit
@@ -50,9 +50,9 @@ def connect(
     wanted.encrypted_token = encrypt(token)
     _ask_github(wanted)
     with channel_locked(channel_id):
-        same = Repository.objects.filter(name=wanted.name, api_url=wanted.api_url)
-        if same.filter(channel__workspace=actor.workspace_id).exclude(channel=channel_id).exists():
+        if _serves_another_channel(wanted):
             raise ValidationError({"name": _("Another channel is connected to it already.")})
+        same = Repository.objects.filter(name=wanted.name, api_url=wanted.api_url)
         kept = ("encrypted_token", "account", "base_branch", "private", "logins")
         # ETags belong to the token that got them, so stale ones only cost a whole answer.
         fields = {each: getattr(wanted, each) for each in kept} | {"due_at": Now(), "problem": ""}
@@ -87,6 +87,21 @@ def renew_webhook_secret(actor: Member, channel_id: int) -> str:
     return secret
 
 
+def refresh(repository: Repository, etag: str = "") -> str:
+    """Learn what it is called now, whether it is private, and its default branch. Gives an ETag."""
+    answer = GitHub(repository).about(etag)
+    if answer.status_code == 304:
+        return etag
+    now = _facts(answer.json())
+    if any(getattr(repository, name) != value for name, value in now.items()):
+        vars(repository).update(now)
+        with channel_locked(repository.channel_id):
+            if _serves_another_channel(repository):
+                raise GitHubError(_("Another channel is connected to it already."))
+            Repository.objects.filter(id=repository.id).update(**now)
+    return answer.headers.get("etag", "")
+
+
 def _name(typed: str, site: str) -> str:
     name = typed.strip().removeprefix(f"{site}/").removesuffix("/").removesuffix(".git")
     if not _NAME.fullmatch(name):
@@ -106,20 +121,22 @@ def _ask_github(repository: Repository) -> None:
     github = GitHub(repository)
     try:
         repository.account = github.get("/user")["login"]
-        answer = github.request("GET", "")
+        answer = github.about()
     except GitHubError as error:
         raise ValidationError({"name" if error.status == 404 else "token": str(error)}) from None
-    about = answer.json()
-    repository.name, repository.private = about["full_name"], about["private"]
-    repository.base_branch = about["default_branch"]
+    vars(repository).update(_facts(answer.json()))
     repository.connected_at = parsedate_to_datetime(answer.headers["date"])
 
 
-def refresh(repository: Repository) -> None:
-    """Learn whether it is private now, and which branch is its default."""
-    about = GitHub(repository).get()
-    now = {"private": about["private"], "base_branch": about["default_branch"]}
-    if any(getattr(repository, name) != value for name, value in now.items()):
-        vars(repository).update(now)
-        with channel_locked(repository.channel_id):
-            Repository.objects.filter(id=repository.id).update(**now)
+def _facts(about: Json) -> Json:
+    return {
+        "name": about["full_name"],
+        "private": about["private"],
+        "base_branch": about["default_branch"],
+    }
+
+
+def _serves_another_channel(repository: Repository) -> bool:
+    same = Repository.objects.filter(name=repository.name, api_url=repository.api_url)
+    near = same.filter(channel__workspace=repository.channel.workspace_id)
+    return near.exclude(channel=repository.channel_id).exists()

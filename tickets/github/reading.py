@@ -3,7 +3,9 @@
 from itertools import islice
 from typing import Any, Literal
 
-from tickets.github.client import GitHub, Json
+from django.utils.translation import gettext as _
+
+from tickets.github.client import GitHub, GitHubError, Json
 from tickets.text import storable
 
 PAGE_LENGTH = 30
@@ -40,11 +42,10 @@ def read(github: GitHub, what: What, number: int, state: str, page: int) -> Any:
 
 def checks_of(github: GitHub, commit: str) -> list[dict[str, str]]:
     """Check runs and commit statuses alike, each as success, pending or failure."""
-    runs = github.each(f"commits/{commit}/check-runs", under="check_runs")
     statuses = github.each(f"commits/{commit}/status", under="statuses")
     found = [
         (each["name"], each["conclusion"] or "pending", each["output"]["summary"])
-        for each in islice(runs, MAX_CHECKS)
+        for each in _check_runs(github, commit)
     ] + [(each["context"], each["state"], each["description"]) for each in statuses]
     return [
         {
@@ -54,6 +55,17 @@ def checks_of(github: GitHub, commit: str) -> list[dict[str, str]]:
         }
         for name, state, summary in found
     ]
+
+
+def _check_runs(github: GitHub, commit: str) -> list[Json]:
+    """Statuses alone are no answer, since GitHub Actions sets none."""
+    try:
+        return list(islice(github.each(f"commits/{commit}/check-runs", "check_runs"), MAX_CHECKS))
+    except GitHubError as error:
+        if error.status != 403 or error.wait:
+            raise
+        advice = _("Reading checks takes a classic token. A fine-grained one cannot do it.")
+        raise GitHubError(f"{advice} {error}", error.status) from None
 
 
 def _brief(item: Json, length: int) -> Json:

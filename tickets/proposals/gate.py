@@ -8,7 +8,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.urls import reverse
@@ -87,7 +87,9 @@ class _Passage:
             self._try_later(trouble)
         except GitHubError as error:
             self._try_later(NotSent(Reason.SERVICE, str(error), error.wait))
-        except (OSError, LookupError, TypeError, ValueError) as error:
+        except (Abandoned, OperationalError, InterfaceError):
+            raise  # another attempt has it, or will
+        except Exception as error:
             logger.exception("proposal=%s could not be sent", self.proposal.name)
             self._try_later(NotSent(Reason.SERVICE, type(error).__name__))
 
@@ -143,7 +145,9 @@ class _Passage:
         policy = write_policy(self.ticket.channel_id)
         check(self.proposal, policy)
         if self.on_github and self.repository:
-            refresh(self.repository)  # it may have been made public
+            refresh(self.repository)  # it may have been made public, or moved
+            if self.repository.url != self.proposal.target:
+                raise NotAllowed(Reason.TARGET_CHANGED)
         return policy
 
     def _record(self, made: Json) -> None:

@@ -6,6 +6,8 @@ GitHub has no idempotency keys, so what AXIT writes carries its proposal's name 
 from collections.abc import Iterable
 from datetime import timedelta
 
+from django.utils.translation import gettext as _
+
 from tickets.github.client import GitHub, GitHubError, Json
 from tickets.github.clone import own_clone
 from tickets.github.reading import checks_of
@@ -49,6 +51,9 @@ def make_ready(github: GitHub, proposal: Proposal) -> None:
     assert proposal.outgoing
     outgoing = proposal.outgoing
     if proposal.type == Type.MERGE_PULL_REQUEST:
+        if github.get(f"pulls/{outgoing['number']}")["draft"]:
+            advice = _("It is still a draft. Mark it ready for review on GitHub, and try again.")
+            raise NotSent(Reason.SERVICE, advice)
         _require_green(github, outgoing["commit"])
     elif proposal.type == Type.CREATE_PULL_REQUEST:
         _push(github, outgoing)
@@ -75,10 +80,7 @@ def send(github: GitHub, proposal: Proposal) -> Json:
             _label(github, outgoing["number"], outgoing["labels"])
             made["html_url"] = f"{github.repository.url}/issues/{number}"
         case Type.CREATE_PULL_REQUEST:
-            ends = {"head": outgoing["branch"], "base": outgoing["base"]}
-            made = github.write(
-                "POST", "pulls", title=outgoing["title"], body=body, draft=True, **ends
-            )
+            made = _open_pull_request(github, outgoing, body)
             _label(github, made["number"], outgoing["labels"])
         case Type.PUSH_TO_PULL_REQUEST:
             _push(github, outgoing)
@@ -98,6 +100,18 @@ def _marked(items: Iterable[Json], proposal: Proposal) -> Json | None:
 def _label(github: GitHub, number: int, labels: list[str]) -> None:
     if labels:  # an empty list would remove them all
         github.write("POST", f"issues/{number}/labels", labels=labels)
+
+
+def _open_pull_request(github: GitHub, outgoing: Json, body: str) -> Json:
+    """As a draft, unless the repository's plan has none."""
+    pull = {"title": outgoing["title"], "head": outgoing["branch"], "base": outgoing["base"]}
+    try:
+        made: Json = github.write("POST", "pulls", body=body, draft=True, **pull)
+    except GitHubError as error:
+        if error.status != 422 or "Draft pull requests are not supported" not in str(error):
+            raise
+        made = github.write("POST", "pulls", body=body, **pull)
+    return made
 
 
 def _push(github: GitHub, outgoing: Json) -> None:

@@ -1,7 +1,5 @@
 """Webhooks that an admin sets up, and calling one. Calls are signed as Standard Webhooks are."""
 
-import base64
-import hmac
 import secrets
 import time
 from urllib.parse import urlsplit
@@ -11,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
+from urllib3.exceptions import ConnectTimeoutError, MaxRetryError
 
 from channels_app.accounts.models import Member
 from channels_app.text import validate_storable
@@ -20,6 +19,7 @@ from tickets.leases.rules import channel_locked
 from tickets.lifecycle.moves import audit
 from tickets.proposals.models import Proposal, Webhook
 from tickets.proposals.reasons import NotSent, Reason
+from tickets.proposals.signing import as_secret, signature
 
 MAX_WEBHOOKS = 20  # a channel
 TIMEOUT_SECONDS = 15
@@ -32,7 +32,7 @@ def add_webhook(
     administered_channel(actor, channel_id)
     validate_storable(name + url + purpose)
     URLValidator(["https", "http"])(url)
-    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    secret = as_secret(secrets.token_bytes(32))
     with channel_locked(channel_id):
         others = Webhook.objects.filter(channel=channel_id)
         if others.filter(name=name).exists() or others.count() >= MAX_WEBHOOKS:
@@ -61,15 +61,13 @@ def call_webhook(webhook: Webhook, proposal: Proposal) -> None:
     """Its answer's body is never read, so nothing behind the address can reach the agent."""
     assert proposal.outgoing
     body = proposal.outgoing["json"].encode()
-    key = base64.b64decode(decrypt(webhook.encrypted_secret).removeprefix("whsec_"))
     now = str(int(time.time()))
-    signature = hmac.digest(key, f"{proposal.name}.{now}.".encode() + body, "sha256")
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "AXIT (automated agent)",
         "webhook-id": proposal.name,
         "webhook-timestamp": now,
-        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+        "webhook-signature": signature(decrypt(webhook.encrypted_secret), proposal.name, now, body),
     }
     try:
         with requests.post(
@@ -83,4 +81,11 @@ def call_webhook(webhook: Webhook, proposal: Proposal) -> None:
             if not 200 <= answer.status_code < 300:
                 raise NotSent(Reason.SERVICE, f"HTTP {answer.status_code}")
     except requests.RequestException as error:  # its text would show the address
-        raise NotSent(Reason.UNCERTAIN, type(error).__name__) from None
+        reason = Reason.SERVICE if _never_connected(error) else Reason.UNCERTAIN
+        raise NotSent(reason, type(error).__name__) from None
+
+
+def _never_connected(error: requests.RequestException) -> bool:
+    """urllib3 counts a refused connection and an unknown name among its ConnectTimeoutErrors."""
+    cause = error.__context__
+    return isinstance(cause, MaxRetryError) and isinstance(cause.reason, ConnectTimeoutError)

@@ -2,13 +2,17 @@
 
 import hmac
 import json
+from datetime import timedelta
 
 import pytest
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from channels_app.rooms.actions import create_channel
+from tickets.cipher import encrypt
+from tickets.folders.places import Places
 from tickets.github.models import GitHubEvent, Repository
-from tickets.intake.github.polling import due_repositories
+from tickets.intake.github.polling import due_repositories, wake_if_signed
 from tickets.lifecycle.models import History
 
 
@@ -115,6 +119,60 @@ def test_at_the_rate_limit_it_waits_for_the_reset_and_loses_nothing(outside, hub
     assert not outside.cards("github_problem")
 
 
+def test_a_secondary_rate_limit_that_lasts_doubles_the_pause(outside, hub):
+    def pause_after(refusals):
+        for _ in range(refusals):
+            hub.fail_once("GET", "", 403, "You have exceeded a secondary rate limit.")
+            Repository.objects.update(busy_until=Now())
+            before = timezone.now()
+            outside.poll()
+        return Repository.objects.get().busy_until - before
+
+    assert pause_after(3) > timedelta(seconds=239)
+    Repository.objects.update(busy_until=Now())
+    outside.poll()
+    pause_after(1)
+    assert Repository.objects.get().busy_until < timezone.now() + timedelta(seconds=61)
+
+
+def test_writing_too_quickly_is_waited_out(outside, hub):
+    hub.fail_once("POST", "/issues$", 422, "Validation Failed. was submitted too quickly")
+    proposal = outside.sent("create_issue", title="A", body="B")
+    assert (proposal.state, outside.later(proposal).state) == ("approved", "applied")
+
+
+def test_a_renamed_repository_is_followed_and_nothing_said_meanwhile_is_lost(outside, hub):
+    outside.poll()
+    hub.rename("acme/site")
+    hub.commit({"new.txt": "New"})
+    hub.open_issue("mina", body="@AXIT fix it")
+
+    assert outside.poll().request == "@AXIT fix it"
+    assert (Repository.objects.get().name, outside.cards("github_problem")) == ("acme/site", [])
+
+
+def test_a_write_is_not_sent_to_where_the_repository_has_moved_since(outside, hub):
+    outside.policy(rules={"create_issue": {"mode": "ask"}})
+    proposal = outside.sent("create_issue", title="A", body="B")
+    hub.rename("others/website")
+    assert (outside.decide(proposal).reason, hub.issues) == ("target_changed", {})
+
+
+def test_the_folder_follows_a_new_default_branch(outside, hub):
+    outside.poll()
+    hub.git("branch", "release/#2", "main")
+    hub.commit({"new.txt": "New"}, "release/#2")
+    hub.default_branch = "release/#2"
+    outside.poll()
+    assert (Places(outside.channel.id).folder / "new.txt").read_text() == "New"
+
+
+def test_an_empty_repository_says_what_it_lacks(outside, hub):
+    hub.git("update-ref", "-d", "refs/heads/main")
+    outside.poll()
+    assert "has no commits yet" in outside.cards("github_problem")[0].data["problem"]
+
+
 def test_an_error_halfway_loses_nothing(outside, hub):
     outside.poll()
     hub.open_issue("mina", body="@AXIT fix it")
@@ -145,6 +203,12 @@ def test_a_signed_webhook_only_wakes_the_poller(api, client, owner, path, outsid
 
     assert [deliver("wrong"), deliver(secret)] == [(404, False), (204, True)]
     assert outside.poll() is None
+
+
+def test_the_example_in_githubs_documentation_is_rightly_signed(outside, hub):
+    Repository.objects.update(encrypted_webhook_secret=encrypt("It's a Secret to Everybody"))
+    signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
+    assert wake_if_signed(outside.channel.id, b"Hello, World!", signature)
 
 
 class TestReading:

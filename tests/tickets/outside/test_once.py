@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -81,6 +82,12 @@ def test_it_waits_as_long_as_a_rate_limit_says(outside, hub):
     assert (outside.later(proposal).state, len(hub.issues)) == ("applied", 1)
 
 
+def test_a_fault_that_nobody_foresaw_ends_the_proposal(outside, hub, monkeypatch):
+    monkeypatch.setattr(gate, "prepare", lambda *arguments: None)
+    proposal = outside.sent("create_issue", **TEXT)
+    assert (proposal.state, proposal.detail) == ("failed", "AttributeError")
+
+
 class TestWebhooks:
     @pytest.fixture
     def receiver(self, owner, work_channel):
@@ -119,6 +126,14 @@ class TestWebhooks:
         assert (outside.later(proposal).reason, len(receiver.calls)) == ("uncertain", 1)
         retry_proposal(owner, proposal.name)
         assert (outside.gate(proposal.name).state, len(receiver.calls)) == ("applied", 2)
+
+    def test_a_refused_connection_is_known_not_to_have_arrived(self, outside, owner):
+        with socket.socket() as deaf:
+            deaf.bind(("127.0.0.1", 0))
+            url = f"http://127.0.0.1:{deaf.getsockname()[1]}/"
+            add_webhook(owner, outside.channel.id, "ship", url)
+            proposal = outside.decide(outside.sent("call_webhook", name="ship", data={}))
+        assert (proposal.state, proposal.reason) == ("failed", "service")
 
     def test_a_redirect_is_not_followed(self, outside, receiver):
         receiver.status = 307

@@ -61,6 +61,18 @@ def test_what_cannot_be_a_pull_request_says_why(outside, hub, folder, files, rea
     assert hub.git("branch", "--list", "axit/*") == ""
 
 
+def test_where_there_are_no_drafts_it_is_an_ordinary_pull_request(outside, hub, folder):
+    hub.has_drafts = False
+    proposal = outside.sent("create_pull_request", {"new.txt": "New"}, **PULL)
+    assert (proposal.state, hub.pulls[1]["draft"]) == ("applied", False)
+
+
+def test_a_token_that_may_not_push_fails_at_once_and_says_so(outside, hub, folder):
+    hub.may_push = False
+    proposal = outside.sent("create_pull_request", {"new.txt": "New"}, **PULL)
+    assert (proposal.state, "The token is not allowed" in proposal.detail) == ("failed", True)
+
+
 def test_a_ci_file_needs_a_person_who_approves_that_very_commit(outside, hub, folder):
     files = {".github/workflows/ci.yml": "on: push", "page.txt": None}
     proposal = outside.sent("create_pull_request", files, **PULL)
@@ -121,6 +133,17 @@ class TestMerging:
             self.check(hub, "success")
         hub.statuses = statuses
         assert (outside.decide(merge).reason, hub.issues[1]["state"]) == ("checks", "open")
+
+    def test_checks_that_the_token_cannot_read_are_not_green(self, outside, hub, merge):
+        hub.fine_grained = True
+        hub.statuses = [{"context": "x", "state": "success", "description": ""}]
+        assert "takes a classic token" in outside.decide(merge).detail
+        assert hub.issues[1]["state"] == "open"
+
+    def test_a_draft_says_what_a_person_must_do_first(self, outside, hub, merge):
+        self.check(hub, "success")
+        hub.pulls[1]["draft"] = True
+        assert "Mark it ready for review" in outside.decide(merge).detail
 
     def test_a_commit_that_came_after_the_approval_is_not_merged(self, outside, hub, merge):
         self.check(hub, "success")

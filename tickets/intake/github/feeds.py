@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
+
+from django.utils.translation import gettext as _
 
 from tickets.github.client import PAGE_LENGTH, GitHub, GitHubError, Json
 from tickets.github.models import GitHubEvent, Repository, Subscription
@@ -57,9 +60,12 @@ class Feeds:
 
     def head(self) -> str:
         """The base branch's commit."""
-        known = self.cursors.get("head", {})
-        path = f"branches/{self.repository.base_branch}"
-        answer = self.github.request("GET", path, etag=known.get("etag", ""))
+        known, branch = self.cursors.get("head", {}), self.repository.base_branch
+        path = f"branches/{quote(branch)}"
+        answer = self.github.request("GET", path, etag=known.get("etag", ""), fine=(304, 404))
+        if answer.status_code == 404:
+            advice = _("The branch %(branch)s has no commits yet. Push one, such as a README.")
+            raise GitHubError(advice % {"branch": branch})
         if answer.status_code != 304:
             known = {"etag": answer.headers.get("etag", ""), "sha": answer.json()["commit"]["sha"]}
         self.cursors["head"] = known

@@ -26,6 +26,7 @@ from tickets.wakeups import wake_job
 logger = logging.getLogger(__name__)
 
 CLAIM_SECONDS = 180
+MAX_DOUBLINGS = 6  # of a minute
 
 
 def due_repositories() -> QuerySet[Repository]:
@@ -61,6 +62,7 @@ def poll_github(repository_id: int) -> None:
     with translation.override(agent_of(repository.channel.workspace_id).language):
         feeds, trouble = Feeds(repository), None
         try:
+            feeds.cursors["about"] = refresh(repository, feeds.cursors.get("about", ""))
             # The folder first, so that a new ticket queues behind the commits that it is about.
             trouble = _update_folder(repository, feeds)
             _listen(repository, feeds)
@@ -80,8 +82,6 @@ def _update_folder(repository: Repository, feeds: Feeds) -> GitHubError | None:
     except GitHubError as error:
         if error.wait:
             raise
-        if error.status in (301, 404):  # the default branch may have another name now
-            refresh(repository)
         return error
     return None
 
@@ -107,8 +107,17 @@ def _finish(repository: Repository, trouble: GitHubError | None) -> None:
     mine = Repository.objects.filter(id=repository.id, attempt=repository.attempt)
     with channel_locked(repository.channel_id):
         fields = {"problem": str(trouble or ""), "polled_at": F("polled_at") if trouble else Now()}
-        wait = (trouble.wait if trouble else 0) or 0
+        wait = _back_off(repository, trouble)
         if not mine.update(cursors=repository.cursors, busy_until=from_now(wait), **fields):
             return
         if trouble and trouble.wait is None:
             tell_problem(repository, str(trouble), occasion=repository.polled_at)
+
+
+def _back_off(repository: Repository, trouble: GitHubError | None) -> float:
+    """GitHub asks for ever longer pauses from a client that keeps meeting its rate limit."""
+    in_a_row = repository.cursors.pop("limited", 0)
+    if not trouble or not trouble.wait:
+        return 0
+    repository.cursors["limited"] = min(in_a_row + 1, MAX_DOUBLINGS)
+    return max(trouble.wait, 60 << in_a_row if in_a_row else 0)

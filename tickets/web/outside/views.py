@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from channels_app.accounts.access import access_member
+from channels_app.accounts.addresses import shareable_url
 from tickets.github import connecting
 from tickets.github.connecting import administered_channel, repository_of
 from tickets.intake.github.polling import wake_if_signed
@@ -45,10 +45,7 @@ def github(request: HttpRequest, channel_id: int) -> HttpResponse:
 @never_cache
 def github_secret(request: HttpRequest, channel_id: int) -> HttpResponse:
     secret = connecting.renew_webhook_secret(access_member(request), channel_id)
-    path = reverse("github_webhook", args=[channel_id])
-    address = (
-        settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    )
+    address = shareable_url(request, reverse("github_webhook", args=[channel_id]))
     form = RepositoryForm(HttpRequest(), repository_of(channel_id))
     return _github_page(request, channel_id, form=form, secret=secret, address=address)
 
