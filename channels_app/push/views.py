@@ -10,7 +10,7 @@ from django.views.decorators.cache import cache_control
 
 from channels_app.accounts.access import access_user
 from channels_app.accounts.actions import update_profile
-from channels_app.accounts.forms import time_zone_field
+from channels_app.accounts.time_zone_select import TimeZoneSelect
 from channels_app.forms import ActionForm
 from channels_app.push import actions
 from channels_app.push.models import Notification
@@ -34,7 +34,7 @@ class PreferencesForm(ActionForm):
     quiet_until = forms.TimeField(
         label=_("Until"), widget=forms.TimeInput({"type": "time"}, "%H:%M")
     )
-    time_zone = time_zone_field()
+    time_zone = forms.CharField(label=_("Time zone"), widget=TimeZoneSelect, required=False)
 
 
 @login_required

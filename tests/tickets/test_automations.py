@@ -1,6 +1,7 @@
 import re
 import time
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -8,15 +9,18 @@ from django.test import Client
 from django.utils import timezone
 
 from channels_app.accounts.actions import update_member, update_profile
+from channels_app.attachments.actions import store_attachment
 from channels_app.messages.models import Message
 from channels_app.push.models import Notification
+from channels_app.rooms.actions import create_channel
 from tests.models import calls
-from tickets.automation import actions, firing, webhooks
+from tickets.automation import actions, firing, mandates, webhooks
 from tickets.automation.models import Automation, Occurrence
 from tickets.automation.schedules import next_times
 from tickets.automation.workflows import change_workflow, create_workflow
 from tickets.intake.models import Trigger
 from tickets.lifecycle.models import Ticket
+from tickets.proposals import signing
 from tickets.steering.decisions import Answer, answer_decision
 from tickets.steering.settings import change_channel_policy
 from tickets.steering.tickets import stop_ticket
@@ -143,6 +147,16 @@ class TestMandate:
         assert Automation.objects.get().due_at > timezone.now()
         assert actions.run_automation(stage.author, automation.id).requester == stage.author
 
+    def test_a_lapse_is_noticed_long_before_its_next_time(self, stage, automate, teammate):
+        mine, theirs = automate(), automate(teammate)
+        update_member(stage.author, teammate, is_active=False)
+
+        [lapsed] = mandates.lapsed_automations()
+        mandates.pause_if_lapsed(lapsed)
+
+        paused = dict(Automation.objects.values_list("id", "paused"))
+        assert paused == {mine.id: "", theirs.id: "mandate"}
+
     def test_someone_elses_edit_never_runs_in_its_owners_name(self, stage, automate, teammate):
         workflow = create_workflow(teammate, stage.channel.id, name="Mine", script="result = 1")
         automation = automate(teammate, workflow=workflow.key)
@@ -173,7 +187,7 @@ class TestWebhook:
     def send(self, hook):
         def send(delivery="msg_1", body=b"{}", age=0, signed=None):
             timestamp = str(int(time.time()) - age)
-            signature = webhooks.signature(hook["secret"], delivery, timestamp, signed or body)
+            signature = signing.signature(hook["secret"], delivery, timestamp, signed or body)
             headers = {"webhook-id": delivery, "webhook-timestamp": timestamp}
             headers["webhook-signature"] = f"v1,older {signature}"
             sender = Client(enforce_csrf_checks=True)
@@ -183,7 +197,7 @@ class TestWebhook:
 
     def test_the_signature_is_the_specifications(self):
         delivery = ("msg_p5jXN8AQM9LWM0D4loKWxJek", "1614265330", b'{"test": 2432232314}')
-        signature = webhooks.signature("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw", *delivery)
+        signature = signing.signature("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw", *delivery)
         assert signature == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
 
     def test_a_delivery_starts_one_task_with_its_body_marked(self, stage, send):
@@ -260,3 +274,26 @@ def test_do_this_again_keeps_the_corrections_and_nobody_elses_words(stage, api, 
         "- Which region? → Busan",
     ]
     assert (made["repeat"], made["may_write"]) == ("month", False)
+
+
+class TestAttachedFiles:
+    @pytest.fixture
+    def form(self, stage):
+        return store_attachment(stage.author, stage.channel, "양식.txt", BytesIO(b"Sales:"))
+
+    def test_do_this_again_offers_them(self, stage, client, form):
+        stage.running("Fill in the form", attachments=[form]).finish()
+        client.force_login(stage.author.user)
+        page = client.get(f"/tickets/{Ticket.objects.get().id}/again/")
+        assert ("양식.txt" in page.text, page.context["form"]["files"].value()) == (True, [form.id])
+
+    def test_only_what_was_sent_in_the_channel_can_be_named(self, stage, api, form):
+        body = {"channel": stage.channel.id, "name": "A", "request": "B", "files": [form.id]}
+        statuses = [api(stage.author).post("/api/v1/automations/", body).status_code]
+        stage.post(attachments=[form])
+        elsewhere = body | {"channel": create_channel(stage.author, "other", "work").id}
+        statuses += [
+            api(stage.author).post("/api/v1/automations/", each).status_code
+            for each in (elsewhere, body)
+        ]
+        assert statuses == [400, 400, 201]

@@ -11,8 +11,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
+from channels_app.attachments.models import Attachment
 from channels_app.rooms.access import visible_channels
-from tickets.automation import firing
+from tickets.automation import firing, mandates
 from tickets.automation.launching import check_web, find_workflow
 from tickets.automation.models import Automation, new_salt
 from tickets.automation.schedules import check_schedule, next_due
@@ -35,6 +36,11 @@ def access_automation(member: Member, automation_id: int) -> Automation:
     return get_object_or_404(visible_automations(member), id=automation_id)
 
 
+def files_in(channel_id: int, ids: list[int]) -> QuerySet[Attachment]:
+    """Those that were sent there, and have not been deleted with their message since."""
+    return Attachment.objects.filter(id__in=ids, channel=channel_id).exclude(message=None)
+
+
 def create_automation(actor: Member, channel_id: int, **fields: Any) -> Automation:
     channel = channel_to_direct(actor, channel_id)
     with channel_locked(channel.id):
@@ -54,7 +60,7 @@ def change_automation(actor: Member, automation_id: int, **fields: Any) -> None:
 
 def pause_automation(actor: Member, automation_id: int) -> None:
     with _directed(actor, automation_id, "automation_paused") as automation:
-        firing.pause(automation, Automation.Pause.PERSON)
+        mandates.pause(automation, Automation.Pause.PERSON)
 
 
 def resume_automation(actor: Member, automation_id: int) -> None:
@@ -82,7 +88,7 @@ def run_automation(actor: Member, automation_id: int) -> Ticket:
     with firing.automation_locked(known) as automation:
         if firing.open_ticket_of(automation):
             raise ValidationError(_("Its last run has not ended yet."))
-        if firing.check_mandate(automation):
+        if mandates.check_mandate(automation):
             audit(actor, "automation_run", channel_id=known.channel_id, name=automation.name)
             return firing.run(
                 automation, Trigger.Source.HAND, str(uuid.uuid4()), pressed_by=actor.name
@@ -105,6 +111,7 @@ def _save(actor: Member, automation: Automation, fields: dict[str, Any]) -> None
     fill_in(automation, fields | {"owner": actor})
     if not automation.request.strip():
         raise ValidationError({"request": _("Say what AXIT should do each time.")})
+    _check_files(automation, fields.get("files", []))
     automation.script = ""
     if automation.workflow:
         workflow = find_workflow(automation.channel, automation.workflow)
@@ -123,3 +130,8 @@ def _save(actor: Member, automation: Automation, fields: dict[str, Any]) -> None
     check_schedule(automation)
     automation.due_at = next_due(automation)
     automation.save()
+
+
+def _check_files(automation: Automation, given: list[int]) -> None:
+    if files_in(automation.channel_id, given).count() != len(given):
+        raise ValidationError({"files": _("Choose files that were sent in this channel.")})

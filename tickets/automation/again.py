@@ -11,6 +11,7 @@ from tickets.automation.models import Automation
 from tickets.decisions.models import Decision
 from tickets.lifecycle.access import access_ticket
 from tickets.lifecycle.card import title_of
+from tickets.lifecycle.context import sent_files
 from tickets.lifecycle.models import Reply, Ticket
 from tickets.lifecycle.states import OPEN
 from tickets.text import storable
@@ -32,6 +33,7 @@ def draft_from(member: Member, ticket_id: int) -> dict[str, Any]:
         "name": storable(title_of(ticket), 80),
         "request": request,
         "workflow": card.get("workflow", ""),
+        "files": sorted(each.id for each in sent_files(ticket) if not each.author.is_bot),
         "repeat": Automation.Repeat.MONTH,
     }
 

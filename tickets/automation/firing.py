@@ -10,28 +10,23 @@ from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from channels_app.accounts.access import agent_of
-from channels_app.accounts.models import Member
-from channels_app.messages.actions import post_message
-from channels_app.push.actions import notify
-from channels_app.rooms.access import people_in
-from tickets.automation.launching import CARD, Errand, launch, store_trigger
-from tickets.automation.models import Automation, Occurrence, new_salt
+from tickets.automation.launching import Errand, launch, store_trigger
+from tickets.automation.mandates import check_mandate
+from tickets.automation.models import Automation, Occurrence
 from tickets.automation.schedules import next_due
 from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.card import say
-from tickets.lifecycle.models import History, Ticket
+from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import change, loaded
 from tickets.lifecycle.states import OPEN
-from tickets.policy.rules import Rules
 from tickets.prompts import as_material, prompt
 
 MAX_WAITING_EVENTS = 20
@@ -120,36 +115,6 @@ def record(
 
 def open_ticket_of(automation: Automation) -> Ticket | None:
     return loaded().filter(state__in=OPEN, occurrences__automation=automation).first()
-
-
-def check_mandate(automation: Automation) -> bool:
-    """Whether it may run. One whose mandate no longer holds is paused, and the channel is told."""
-    channel, owner = automation.channel, automation.owner
-    if automation.paused:
-        return False
-    readers = people_in(channel)
-    if Rules(channel).may_delegate(owner) and readers.contains(owner) and not channel.archived_at:
-        return True
-    pause(automation, Automation.Pause.MANDATE)
-    change(automation, secret_salt=new_salt())  # the old secret must not work for its next owner
-    named = {"name": automation.name}
-    History.objects.create(
-        workspace_id=channel.workspace_id, channel=channel, event="automation_lapsed", data=named
-    )
-    with translation.override(owner.workspace.language):
-        text = _("“%(name)s” is paused, since whoever set it up can no longer start work here.")
-    url = reverse("automation", args=[channel.id, automation.id])
-    data = named | {"lapsed": True, "by": owner.name, "url": url}
-    notice = post_message(
-        agent_of(channel.workspace_id), channel, text % named, kind=CARD, data=data
-    )
-    notify(notice, readers.filter(Q(role=Member.Role.ADMIN) | Q(id=owner.id)), "failure")
-    return False
-
-
-def pause(automation: Automation, why: Automation.Pause) -> None:
-    change(automation, paused=why, due_at=None)
-    automation.occurrences.filter(state=State.WAITING).update(state=State.SKIPPED, outside_text="")
 
 
 def _launch(automation: Automation, trigger: Trigger, texts: list[str], **shown: Any) -> Ticket:

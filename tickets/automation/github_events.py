@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from tickets.automation import firing
+from tickets.automation import firing, mandates
 from tickets.automation.models import Automation, Occurrence
 from tickets.github.models import GitHubEvent
 from tickets.intake.models import Trigger
@@ -26,7 +26,7 @@ def take_github_event(event: GitHubEvent, **_signal: Any) -> None:
     heading = f"{event.kind} {event.label}".strip() + f" by {event.author}: #{event.number}"
     text = storable(f"{heading} {event.title}\n{event.url}\n\n{event.text}", MAX_EVENT_CHARS)
     named = (Trigger.Source.GITHUB_EVENT, event.key)
-    for automation in filter(firing.check_mandate, waiting):
+    for automation in filter(mandates.check_mandate, waiting):
         # GitHub does not send it again, so one that finds no room is listed as skipped.
         if not firing.take_event(automation, *named, text):
             firing.record(automation, *named, Occurrence.State.SKIPPED)

@@ -38,6 +38,7 @@ class Errand:
     script: str
     may_write: bool
     web_open: bool
+    files: Sequence[int] = ()
 
 
 def start_workflow(
@@ -96,6 +97,7 @@ def launch(
         "excerpt": storable(errand.request, MAX_EXCERPT_CHARS),
         "request": errand.request,
         "workflow": errand.workflow,
+        "attachment_ids": list(errand.files),
         "by": trigger.author.name,
         "source": trigger.source,
         "web_open": errand.web_open,

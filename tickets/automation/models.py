@@ -69,6 +69,7 @@ class Automation(models.Model):
     workflow = models.CharField(max_length=40, blank=True)  # a key; blank for a plain request
     # The script as its owner authorised it: nobody else's edit runs in their name.
     script = models.TextField(blank=True)
+    files = models.JSONField(default=list, blank=True)  # ids of attachments that each run gets
     may_write = models.BooleanField(_("It may change the channel's folder"), default=False)
     web_open = models.BooleanField(_("It may use the web"), default=False)
 

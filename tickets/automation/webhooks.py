@@ -1,7 +1,5 @@
 """Deliveries that are signed as the Standard Webhooks specification says."""
 
-import base64
-import hmac
 import re
 import time
 from collections.abc import Mapping
@@ -10,14 +8,14 @@ from http import HTTPStatus
 from django.conf import settings
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from tickets.automation import firing
+from tickets.automation import firing, mandates
 from tickets.automation.models import Automation
 from tickets.intake.models import Trigger
+from tickets.proposals.signing import as_secret, signature
 from tickets.text import storable
 
 MAX_BODY_BYTES = firing.MAX_WAITING_CHARS
 TOLERANCE_SECONDS = 300
-_PREFIX = "whsec_"
 
 
 def secret_of(automation: Automation) -> str:
@@ -25,13 +23,7 @@ def secret_of(automation: Automation) -> str:
     derived = salted_hmac(
         "webhook", automation.secret_salt, settings.ENCRYPTION_KEY, algorithm="sha256"
     )
-    return _PREFIX + base64.b64encode(derived.digest()).decode()
-
-
-def signature(secret: str, delivery_id: str, timestamp: str, body: bytes) -> str:
-    key = base64.b64decode(secret.removeprefix(_PREFIX))
-    digest = hmac.digest(key, f"{delivery_id}.{timestamp}.".encode() + body, "sha256")
-    return f"v1,{base64.b64encode(digest).decode()}"
+    return as_secret(derived.digest())
 
 
 def deliver(automation_id: int, headers: Mapping[str, str], body: bytes) -> tuple[HTTPStatus, str]:
@@ -50,7 +42,7 @@ def deliver(automation_id: int, headers: Mapping[str, str], body: bytes) -> tupl
         return HTTPStatus.UNAUTHORIZED, "The timestamp is more than five minutes off."
     text = storable(body.decode(errors="replace"), MAX_BODY_BYTES)
     with firing.automation_locked(known) as automation:
-        if not firing.check_mandate(automation):
+        if not mandates.check_mandate(automation):
             return HTTPStatus.CONFLICT, "This automation is paused."
         if not firing.take_event(automation, Trigger.Source.WEBHOOK, delivery_id, text):
             return HTTPStatus.TOO_MANY_REQUESTS, "Too much is waiting. Send it again later."

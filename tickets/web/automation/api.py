@@ -20,6 +20,7 @@ from tickets.automation.again import draft_from
 from tickets.automation.catalogue import built_in_workflows
 from tickets.automation.launching import start_workflow
 from tickets.automation.models import Automation, Workflow
+from tickets.lifecycle.context import MAX_SENT_FILES
 from tickets.lifecycle.models import Ticket
 from tickets.web.api.filters import narrowed
 from tickets.web.automation.automations import webhook_of
@@ -108,12 +109,27 @@ class AutomationWebhookSerializer(serializers.Serializer[None]):
 
 class AutomationSerializer(serializers.ModelSerializer[Automation]):
     channel = serializers.IntegerField(source="channel_id", help_text="Never changes.", **_ID)
+    files = serializers.ListField(
+        child=serializers.IntegerField(**_ID),
+        required=False,
+        max_length=MAX_SENT_FILES,
+        help_text="Ids of attachments in its channel.",
+    )
     next_times = serializers.SerializerMethodField()
     webhook = serializers.SerializerMethodField()
 
     class Meta:
         model = Automation
-        fields = ["id", "channel", "owner", *AUTOMATION_FIELDS, "paused", "next_times", "webhook"]
+        fields = [
+            "id",
+            "channel",
+            "owner",
+            *AUTOMATION_FIELDS,
+            "files",
+            "paused",
+            "next_times",
+            "webhook",
+        ]
         read_only_fields = ["owner", "paused"]
 
     def get_next_times(self, automation: Automation) -> list[datetime]:
@@ -173,10 +189,11 @@ class Automations(viewsets.ModelViewSet[Automation]):
 
 class AutomationDraftSerializer(serializers.ModelSerializer[Any]):
     channel = serializers.IntegerField()
+    files = serializers.ListField(child=serializers.IntegerField())
 
     class Meta:
         model = Automation
-        fields = ["channel", "name", "request", "workflow", "repeat"]
+        fields = ["channel", "name", "request", "workflow", "files", "repeat"]
 
 
 class Again(views.APIView):

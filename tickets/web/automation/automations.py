@@ -56,6 +56,7 @@ def detail(request: HttpRequest, channel_id: int, automation_id: int) -> HttpRes
         "channel": channel,
         "automation": automation,
         "workflow": workflow,
+        "files": actions.files_in(channel.id, automation.files),
         "is_outdated": workflow and workflow.id and workflow.script != automation.script,
         "when": schedules.in_words(automation),
         "times": _upcoming(automation),

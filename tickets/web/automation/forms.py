@@ -7,9 +7,10 @@ from django import forms
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from channels_app.accounts.actions import time_zones
+from channels_app.accounts.time_zone_select import TimeZoneSelect
 from channels_app.forms import ActionForm
 from channels_app.rooms.models import Channel
+from tickets.automation.actions import files_in
 from tickets.automation.launching import may_open_web
 from tickets.automation.models import Automation, Workflow
 from tickets.automation.workflows import workflows_in
@@ -56,8 +57,7 @@ class ScheduleForm(ActionForm):
         self.fields = forms.fields_for_model(
             Automation, SCHEDULE_FIELDS, widgets={"at": forms.TimeInput({"type": "time"}, "%H:%M")}
         )
-        zones = [(each, each) for each in time_zones()]
-        self.fields["time_zone"] = forms.ChoiceField(label=_("Time zone"), choices=zones)
+        self.fields["time_zone"] = forms.CharField(label=_("Time zone"), widget=TimeZoneSelect)
 
 
 class AutomationForm(ScheduleForm):
@@ -77,5 +77,14 @@ class AutomationForm(ScheduleForm):
         self.fields["workflow"] = forms.ChoiceField(
             label=_("Workflow"), choices=choices, required=False
         )
+        if files := files_in(channel.id, initial["files"]):
+            self.fields["files"] = forms.TypedMultipleChoiceField(
+                label=_("Give it these files each time"),
+                help_text=_("They stay as they are. Put what changes in the channel’s folder."),
+                choices=[(each.id, each.name) for each in files],
+                coerce=int,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
         if not may_open_web(channel):
             del self.fields["web_open"]
