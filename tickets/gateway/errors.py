@@ -1,5 +1,6 @@
 """The one place that decides what a failed model call means."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -64,10 +65,10 @@ def error_for(status: int | None, detail: str, retry_after: float | None = None)
     """`status` is None when no whole answer came."""
     if status is None:
         failure = _named_in(detail, _BY_WORDING | _IN_A_STREAM) or Failure.MODEL_UNREACHABLE
-        return ModelError(failure, detail)
+        return ModelError(failure, _message_in(detail))
     otherwise = Failure.MODEL_BUSY if status >= 500 else Failure.MODEL_REFUSED
     failure = _named_in(detail, _BY_WORDING) or _BY_STATUS.get(status, otherwise)
-    return ModelError(failure, f"HTTP {status}: {detail}", retry_after)
+    return ModelError(failure, f"HTTP {status}: {_message_in(detail)}", retry_after)
 
 
 def without_key(text: str, key: str) -> str:
@@ -85,6 +86,15 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
             seconds = (parsedate_to_datetime(given) - timezone.now()).total_seconds()
         return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
     return None
+
+
+def _message_in(detail: str) -> str:
+    """The part of an error's body that is written for people."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(detail):
+            case {"error": {"message": str(message)}} | {"message": str(message)}:
+                return message
+    return detail
 
 
 def _named_in(detail: str, wordings: dict[Failure, str]) -> Failure | None:

@@ -1,6 +1,7 @@
 """Both makers' APIs, through pydantic-ai."""
 
 import asyncio
+import json
 from functools import lru_cache
 from typing import Any
 
@@ -62,7 +63,7 @@ async def request(caller: Caller, question: Question, answer: Answer, streamed: 
     except ModelHTTPError as error:
         # An error event in mid-stream is reported under the stream's own status.
         status = error.status_code if error.status_code != 200 else None
-        raise CallFailed(status, str(error.body), retry_after(error.headers or {})) from error
+        raise CallFailed(status, _as_sent(error.body), retry_after(error.headers or {})) from error
     except Exception as error:  # a server that is nearly compatible can break the client anywhere
         raise CallFailed(None, f"{type(error).__name__}: {error}") from error
     finally:
@@ -81,10 +82,14 @@ def _copy(response: ModelResponse, answer: Answer) -> None:
         case "content_filter":
             raise CallFailed(None, DECLINED)
         case "error":
-            raise CallFailed(None, str(response.provider_details))
+            raise CallFailed(None, _as_sent(response.provider_details))
         case "length":  # half a plan is no plan, and half an answer must look like one
             answer.text = f"{answer.text} …" if answer.text and not answer.tool_calls else ""
             answer.tool_calls = []
+
+
+def _as_sent(error: object) -> str:
+    return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False, default=str)
 
 
 def model_of(engine: Engine) -> Model:

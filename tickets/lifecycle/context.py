@@ -61,7 +61,10 @@ def thread_so_far(ticket: Ticket) -> list[dict[str, str]]:
 
 def sent_files(ticket: Ticket) -> list[Attachment]:
     """What people attached in the ticket's thread, or to a message that was passed on to it."""
-    return _attachments(thread_id=ticket.thread_id, ticket_id=ticket.parent_id or ticket.id)
+    sent = _attachments(thread_id=ticket.thread_id, ticket_id=ticket.parent_id or ticket.id)
+    if kept := ticket.message.data.get("attachment_ids"):  # an automation's own
+        sent += Attachment.objects.filter(id__in=kept).order_by("-id")
+    return sent[:MAX_SENT_FILES]
 
 
 @Select
