@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('tickets', '0002_checkpoint_oddities'),
+        ('tickets', '0003_automation_files'),
     ]
 
     operations = [
