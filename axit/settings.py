@@ -129,7 +129,6 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "drf_spectacular",
-    "lucide",
     "rest_framework",
 ]
 
@@ -160,7 +159,7 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["lucide.templatetags.lucide"],
+            "builtins": ["channels_app.icons"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -172,6 +171,13 @@ TEMPLATES = [
         },
     }
 ]
+
+# Sidebars, under keys made of all that they show.
+_in_memory = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+CACHES = {
+    "default": _in_memory,
+    "template_fragments": {**_in_memory, "LOCATION": "fragments", "OPTIONS": {"MAX_ENTRIES": 100}},
+}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]

@@ -15,7 +15,8 @@ from tickets.gateway.asking import warm_up
 
 def work_on_jobs() -> None:
     threading.Thread(target=_load_model_libraries).start()
-    app.WorkController().start()
+    # Jobs are found again by the sweep, so workers need know nothing of each other.
+    app.WorkController(without_mingle=True, without_gossip=True, without_heartbeat=True).start()
 
 
 def _load_model_libraries() -> None:

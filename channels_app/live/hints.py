@@ -6,6 +6,7 @@ from channels_app.live import bus
 
 CHANNEL_CHANGED = "chat.channel"
 ACCESS_CHANGED = "chat.access"
+CHANNELS_CHANGED = "chat.channels"
 SEAT_CHANGED = "chat.seat"
 PROGRESS = "chat.progress"
 POKE = "chat.poke"
@@ -21,8 +22,13 @@ def access_changed(workspace_id: int) -> None:
     bus.publish_on_commit(ACCESS_CHANGED, workspace_id)
 
 
+def channels_changed(workspace_id: int) -> None:
+    """One was made, renamed or archived. Nobody may see less for it, so it is not urgent."""
+    bus.publish_on_commit(CHANNELS_CHANGED, workspace_id)
+
+
 def seat_changed(member_id: int) -> None:
-    """One member has joined, left or muted a channel. Nobody else's socket needs a look."""
+    """One member may now see more, or less. Their sockets are sent nothing until that is known."""
     bus.publish_on_commit(SEAT_CHANGED, member_id)
 
 

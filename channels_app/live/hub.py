@@ -26,6 +26,8 @@ T = TypeVar("T")
 RECHECK_SECONDS = 25
 # Resting between rounds lets events share a frame. With more readers than this, it is longer.
 CROWD = 20
+# So many sidebars are renewed in a round, so that a new channel does not hold up messages.
+SIDEBARS_A_ROUND = 10
 
 _threads = ThreadPoolExecutor(2, thread_name_prefix="live")
 
@@ -40,6 +42,7 @@ class Hub:
     def __init__(self) -> None:
         self._readers: set[Reader] = set()
         self._unchecked: set[Reader] = set()
+        self._outdated: set[Reader] = set()
         self._changed: set[int] = set()
         self._progress: dict[tuple[str, int, Any], dict[str, Any]] = {}
         self._working: dict[int, bool] = {}
@@ -63,7 +66,7 @@ class Hub:
 
     def resume(self, reader: Reader) -> None:
         """A reader that had stalled can take frames again. Its cursors say what it has missed."""
-        reader.channels_frame = ""
+        reader.channels_version = ""
         reader.send(frames.frame("resumed"))
         self._recheck({reader})
 
@@ -73,6 +76,7 @@ class Hub:
         listeners: dict[str, bus.Listener] = {
             hints.CHANNEL_CHANGED: self._channel_changed,
             hints.ACCESS_CHANGED: self._access_changed,
+            hints.CHANNELS_CHANGED: self._channels_changed,
             hints.SEAT_CHANGED: self._seat_changed,
             hints.PROGRESS: self._progressed,
             hints.POKE: self._poked,
@@ -101,6 +105,10 @@ class Hub:
 
     def _access_changed(self, workspace_id: int) -> None:
         self._recheck({each for each in self._readers if each.workspace_id == workspace_id})
+
+    def _channels_changed(self, workspace_id: int) -> None:
+        self._outdated |= {each for each in self._readers if each.workspace_id == workspace_id}
+        self._wake.set()
 
     def _seat_changed(self, member_id: int) -> None:
         self._recheck({each for each in self._readers if each.member_id == member_id})
@@ -139,6 +147,7 @@ class Hub:
         while True:
             await self._wake.wait()
             self._wake.clear()
+            self._recheck_some_outdated()
             await self._check_all()
             changed, self._changed = self._changed, set()
             started = time.monotonic()
@@ -155,6 +164,12 @@ class Hub:
                 await asyncio.sleep(min(max(3 * spent, 0.05), 0.15))
             elif self._changed:
                 await asyncio.sleep(min(2 * spent, 0.02))
+
+    def _recheck_some_outdated(self) -> None:
+        for _ in range(min(len(self._outdated), SIDEBARS_A_ROUND)):
+            self._unchecked.add(self._outdated.pop())
+        if self._outdated:
+            self._wake.set()
 
     async def _check_all(self) -> None:
         while self._unchecked:
@@ -174,8 +189,8 @@ class Hub:
         for id_, seq in access.last_seqs.items():
             if reader.cursors[id_] < seq:
                 self._channel_changed(id_)
-        if access.frame != reader.channels_frame:
-            reader.channels_frame = access.frame
+        if access.frame:
+            reader.channels_version = access.version
             reader.send(access.frame)
 
     async def _send_news(self, channel_id: int) -> None:

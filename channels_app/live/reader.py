@@ -20,7 +20,7 @@ class Reader:
     close: Callable[[], Awaitable[None]]
     # For each channel that it may see, the last sequence number that it has been sent.
     cursors: dict[int, int] = field(default_factory=dict)
-    channels_frame: str = ""
+    channels_version: str = ""
     is_stalled: bool = False
     waiting: int = 0
     _frames: asyncio.Queue[str] = field(default_factory=asyncio.Queue)

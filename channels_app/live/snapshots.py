@@ -25,7 +25,8 @@ Position = tuple[int, str | None]
 
 class Access(NamedTuple):
     last_seqs: dict[int, int]
-    frame: str
+    version: str
+    frame: str | None  # only if the reader has another version
 
 
 class Batch(NamedTuple):
@@ -45,8 +46,12 @@ def access_of(reader: Reader) -> Access | None:
     if member is None:
         return None
     listing = Listing(member)
-    frame = frames.channels_frame(listing, reader.language)
-    return Access({each.channel.id: each.channel.last_seq for each in listing.entries}, frame)
+    is_new = listing.version != reader.channels_version
+    return Access(
+        {each.channel.id: each.channel.last_seq for each in listing.entries},
+        listing.version,
+        frames.channels_frame(listing, reader.language) if is_new else None,
+    )
 
 
 def news_of(channel_id: int, positions: set[Position]) -> News:

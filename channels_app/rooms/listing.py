@@ -1,5 +1,6 @@
 """The channels as one member sees them: in the sidebar, over a timeline, and when browsing."""
 
+import hashlib
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,10 +38,15 @@ class Entry:
         return may_manage(self.reader, self.channel)
 
     @property
+    def shown(self) -> tuple[object, ...]:
+        """All that the sidebar and the heading over the timeline say of it."""
+        channel, face = self.channel, self.face
+        own = (channel.id, channel.kind, channel.private, channel.topic, channel.archived_at)
+        return (*own, self.title, self.joined, self.muted, face and face.id)
+
+    @property
     def version(self) -> int:
-        """Changes whenever what stands over the timeline does."""
-        shown = (self.title, self.channel.topic, self.channel.archived_at, self.joined, self.muted)
-        return zlib.crc32(repr(shown).encode())
+        return zlib.crc32(repr(self.shown).encode())
 
 
 @Select
@@ -64,6 +70,12 @@ class Listing:
         return [
             Entry(self.reader, each, each.muted is not None, bool(each.muted)) for each in found
         ]
+
+    @cached_property
+    def version(self) -> str:
+        """Two listings with one version look the same."""
+        shown = [(each.shown, each.channel.agent_working) for each in self.entries]
+        return hashlib.sha256(repr((self.reader.is_guest, shown)).encode()).hexdigest()
 
     @property
     def named(self) -> list[Entry]:

@@ -7,6 +7,12 @@ from django.utils import timezone
 
 from channels_app.messages.actions import post_message
 from channels_app.messages.changes import delete_message, edit_message, set_pinned, set_reaction
+from channels_app.rooms.actions import (
+    create_channel,
+    describe_channel,
+    set_agent_working,
+    set_muted,
+)
 
 
 def test_a_drawn_message_follows_every_change(client, owner, teammate, talk_channel):
@@ -49,3 +55,26 @@ def test_a_session_that_has_expired_lets_nobody_in(client, owner):
 def test_an_id_too_large_for_the_database_is_not_found(client, owner):
     client.force_login(owner.user)
     assert client.get(f"/channels/{2**64}/history/").status_code == 404
+
+
+def test_the_sidebar_follows_every_change(client, owner, talk_channel):
+    def sidebar():
+        return client.get("/channels/").text.partition('<div id="channels">')[2].split("</nav>")[0]
+
+    def speak_korean():
+        owner.user.language = "ko"
+        owner.user.save()
+
+    owner.user.language = "en"
+    owner.user.save()
+    client.force_login(owner.user)
+    for change, shown in [
+        (lambda: describe_channel(owner, talk_channel, name="renamed"), "renamed"),
+        (lambda: set_muted(owner, talk_channel, True), "Muted"),
+        (lambda: set_agent_working(talk_channel.id, True), 'title="AXIT is working">'),
+        (lambda: create_channel(owner, "another", "work"), "another"),
+        (speak_korean, "채널"),
+    ]:
+        assert shown not in sidebar()
+        change()
+        assert shown in sidebar()

@@ -6,7 +6,7 @@ import pytest
 
 import workers
 from workers.launchers import diagnosis, mounts
-from workers.launchers.base import LaunchError
+from workers.launchers.base import KilledAtStart, LaunchError
 from workers.launchers.bubblewrap import Bubblewrap
 from workers.launchers.host_process import HostProcess
 from workers.scripted import Shell, Text
@@ -76,3 +76,12 @@ def test_code_and_data_inside_a_system_folder_stay_hidden(launch, tmp_path, monk
     run.finish()
     [found] = run.record.events("tool")
     assert found["output"].split() == [f"/a/{code.name}", f"/b/{tmp_path.name}"]
+
+
+@pytest.mark.parametrize("ending", ["kill -9 $$", "exit 137"])
+def test_a_sandbox_killed_as_it_starts_is_told_from_one_that_cannot(monkeypatch, tmp_path, ending):
+    (binary := tmp_path / "bwrap").write_text(f"#!/bin/sh\n{ending}\n")
+    binary.chmod(0o755)
+    monkeypatch.setenv("AXIT_BWRAP", str(binary))
+    with pytest.raises(KilledAtStart):
+        Bubblewrap("test").probe()

@@ -11,7 +11,7 @@ from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.deciding import ask_to_approve_plan, open_decisions
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import change, move
-from tickets.lifecycle.replies import is_called_back
+from tickets.lifecycle.replies import is_called_back, unused_replies
 from tickets.lifecycle.rounds import end, fail, go_on, release_children
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import may_wait_for_model, show_pause, wait_for_model, wait_for_turn
@@ -95,8 +95,8 @@ def _go_on_after(ticket: Ticket, run: Run) -> None:
             ask_to_approve_plan(ticket)
         return wait_for_turn(ticket)
     # A report is kept when a person's reply merely came too late for it.
-    late = ticket.replies.filter(state="queued", outside_author="", author=None).exists()
-    if run.ending == "success" and not round.blocked and not late:
+    from_server = unused_replies(ticket).filter(outside_author="", author=None)
+    if run.ending == "success" and not round.blocked and not from_server.exists():
         _add_to_report(round, run.ending_text)
     go_on(ticket)
 

@@ -12,11 +12,11 @@ from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.moves import change
-from tickets.runs.aftermath import OUTAGE
+from tickets.runs.aftermath import KILLED, OUTAGE
 from tickets.runs.closing import close_run, revoke_run
 from tickets.runs.models import Run
 from tickets.wakeups import wake_workers
-from workers.launchers.base import Exit, Launcher, LaunchError, Sandbox
+from workers.launchers.base import Exit, KilledAtStart, Launcher, LaunchError, Sandbox
 from workers.protocol import Boot
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,9 @@ def attend(run: Run, boot: Boot | None, launcher: Launcher, door: Path) -> None:
     if boot:
         try:
             handle = launcher.start(_sandbox(run, boot, door))
+        except KilledAtStart as error:
+            revoke_run(run, KILLED, error.detail)
+            return close_run(run, Exit(None))
         except LaunchError as error:
             logger.error("run=%s has no sandbox: %s\n%s", run.id, error.detail, error.fix)
             revoke_run(run, Failure.SANDBOX, error.detail)

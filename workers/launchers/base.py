@@ -20,6 +20,10 @@ class LaunchError(Exception):
         self.fix = fix
 
 
+class KilledAtStart(LaunchError):
+    """Something outside ended the sandbox as it began, so another may well work."""
+
+
 class Bind(NamedTuple):
     source: Path
     target: str

@@ -4,21 +4,23 @@ import json
 import os
 import selectors
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from workers.engines.catalog import ENGINES
 from workers.launchers import layout, mounts
-from workers.launchers.base import Exit, LaunchError, Sandbox
+from workers.launchers.base import Exit, KilledAtStart, LaunchError, Sandbox
 from workers.launchers.diagnosis import diagnose
 from workers.launchers.host_process import HostProcess, with_last_argument
 from workers.protocol import BOOT_VARIABLE, MAX_OUTPUT_CHARS
 
 START_SECONDS = 30
+_KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)  # bubblewrap itself, or its child
 
 # There is no --die-with-parent: a run goes on while the server restarts.
 ISOLATION = [
@@ -128,10 +130,15 @@ class Bubblewrap:
         if started and init:
             self._monitors[init] = monitor
             return init
+        status = None
+        with suppress(subprocess.TimeoutExpired):
+            status = monitor.wait(1)
         if init:
             init.kill()
         monitor.kill()
         monitor.wait()
+        if status in _KILLED:
+            raise KilledAtStart("other", "The sandbox was killed as it started.")
         raise diagnose(self._binary, _end_of(log) or "The sandbox did not start.")
 
 
