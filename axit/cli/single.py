@@ -79,6 +79,7 @@ def demo(host: str, port: int, language: str, open_browser: bool) -> None:
     """Try AXIT with no key: a throw-away workspace on a scripted model."""
     data = tempfile.mkdtemp(prefix="axit-demo-")
     os.environ.update(AXIT_DATA_DIR=data, DATABASE_URL="", REDIS_URL="", AXIT_SILENCE_SECONDS="10")
+    os.environ.setdefault("AXIT_LOG_LEVEL", "WARNING")  # so that the link stays in view
     try:
         start_serving()
         provide_libraries()

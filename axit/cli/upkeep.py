@@ -35,6 +35,27 @@ def doctor(engine: bool) -> None:
     sys.exit(broken)
 
 
+@click.command()
+@click.argument("username")
+@click.password_option()
+def reset_password(username: str, password: str) -> None:
+    """Give someone a new password, and end their sessions and tokens."""
+    start_django()
+    require_database()
+    from django.core.exceptions import ValidationError
+
+    from channels_app.accounts import passwords
+    from channels_app.accounts.models import User
+
+    try:
+        passwords.reset_password(User.objects.get_by_natural_key(username), password)
+    except User.DoesNotExist:
+        raise click.ClickException(f"Nobody is called {username}.") from None
+    except ValidationError as refusal:
+        raise click.ClickException(" ".join(refusal.messages)) from None
+    click.echo(f"{username} can sign in with the new password.")
+
+
 @click.command("install-libraries")
 def libraries() -> None:
     """Install the agent's Python libraries now, and not at the first start."""
@@ -100,4 +121,4 @@ def _whole_or_not_at_all(file: str) -> Iterator[IO[bytes]]:
         os.replace(draft.name, path)
 
 
-COMMANDS = [doctor, libraries, backup, restore]
+COMMANDS = [doctor, reset_password, libraries, backup, restore]
