@@ -58,10 +58,16 @@ def migrate_database() -> None:
     from django.core.management import call_command
     from django.db import connection
 
+    from axit.operations.backup import rows
     from tickets.locks import held
 
     require_database()
     with held("migrating"):
+        if rows.unknown(rows.applied_migrations()):
+            raise click.ClickException(
+                "A later version of AXIT has upgraded this database. "
+                "Run that version, or restore a backup from before the upgrade."
+            )
         call_command("migrate", verbosity=0, skip_checks=True)
     connection.close()
 

@@ -2,8 +2,11 @@
 
 import zipfile
 
+import click
 import pytest
 from click.testing import CliRunner
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from axit.cli import main, starting
 from workers.launchers import libraries
@@ -60,3 +63,9 @@ def test_libraries_that_cannot_be_had_fail_the_command_but_not_a_start(axit, pin
     failed = axit("install-libraries")
     assert (failed.exit_code, "absent" in failed.stderr) == (1, True)
     assert not libraries.are_installed()
+
+
+def test_a_database_of_a_later_version_is_left_alone(db):
+    MigrationRecorder(connection).record_applied("tickets", "9999_later")
+    with pytest.raises(click.ClickException, match="later version"):
+        starting.migrate_database()
