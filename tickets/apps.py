@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_delete
 
 
 class TicketsConfig(AppConfig):
@@ -12,9 +13,11 @@ class TicketsConfig(AppConfig):
         from tickets.insights.audit import record_administration
         from tickets.intake.github.answering import answer_on_github
         from tickets.intake.triggers import forget_message, take_message
+        from tickets.retention import forget_attachment
 
         message_posted.connect(take_message)
         message_posted.connect(answer_on_github)
         message_deleted.connect(forget_message)
+        post_delete.connect(forget_attachment, "channels_app.Attachment")
         administered.connect(record_administration)
         event_stored.connect(take_github_event)

@@ -2,11 +2,14 @@
 
 import time
 import uuid
+from functools import partial
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from channels_app.attachments.actions import erase, long_unsent
+from channels_app.attachments.models import Attachment
 from tickets.clock import from_now
 from tickets.folders.copies import remove_folder
 from tickets.folders.places import Places
@@ -54,6 +57,12 @@ def forget() -> None:
     # Such as a file that a later run of the same round handed in again.
     awaited = Round.objects.filter(ended_at=None).values_list("handed_in", flat=True)
     erase(long_unsent().exclude(id__in=[id for files in awaited for id in files.values()]))
+
+
+def forget_attachment(instance: Attachment, **_: object) -> None:
+    """A deleted file's links in tickets' inboxes would keep its bytes, and show them to agents."""
+    for link in (Places(instance.channel_id).home / "inbox").glob(f"*/{instance.id}"):
+        transaction.on_commit(partial(remove_folder, link))
 
 
 def _ended_before(days: int) -> QuerySet[Ticket]:

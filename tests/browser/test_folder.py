@@ -130,7 +130,7 @@ def test_an_agents_page_runs_and_reaches_nothing_but_its_own_assets(
 def test_a_result_is_previewed_compared_undone_and_shared(
     screen_of, new_page, runner, files, owner
 ):
-    files.task("echo '<title>Site</title><h1>Spring</h1>' > index.html")
+    files.task("echo '<h1>Spring</h1><a href=http://127.0.0.1:9/a>Source</a>' > index.html")
     ticket = files.task("sed -i s/Spring/Autumn/ index.html")
     page = screen_of(owner, reverse("thread", args=[files.id, ticket.thread_id]))
     card, dialog = page.locator("#thread .card.result"), page.locator(".folder-dialog")
@@ -151,6 +151,10 @@ def test_a_result_is_previewed_compared_undone_and_shared(
     visitor = new_page("phone")
     visitor.goto(link)
     expect(visitor.frame_locator("iframe").locator("h1")).to_have_text("Autumn")
+
+    visitor.frame_locator("iframe").get_by_role("link", name="Source").click()
+    offered = visitor.get_by_role("link", name="Open the link")
+    expect(offered).to_have_attribute("href", "http://127.0.0.1:9/a")
 
     card.get_by_role("link", name="Changes").click()
     expect(page.locator(".diff mark")).to_have_text(["Spring", "Autumn"])
@@ -178,7 +182,8 @@ def test_a_file_is_uploaded_found_renamed_deleted_and_brought_back(
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("Something else has that name")
     excuse(console_errors, "400")
-    dialog.get_by_label("New name").fill("옛날/3월.csv")
+    dialog.get_by_label("New name").fill("3월.csv")
+    dialog.get_by_label("Folder", exact=True).fill("옛날")
     page.keyboard.press("Enter")
     expect(names).to_have_text(["옛날", "매출.csv"])
 

@@ -9,6 +9,8 @@ from asgiref.sync import async_to_sync
 from tickets.edits.actions import upload_file
 from tickets.edits.editor import apply_due
 from tickets.folders.places import Places
+from tickets.lifecycle.models import Ticket
+from workers.scripted.script import Call
 
 
 class Folder:
@@ -33,6 +35,14 @@ class Folder:
         """A whole ticket whose agent runs this script, or calls this function."""
         worker = self.stage.running()
         self.shell(work) if isinstance(work, str) else work()
+        return worker.finish(text)
+
+    def revise(self, ticket, script, text="Revised."):
+        """A reply that reopens an ended ticket, and the run that follows."""
+        self.stage.script(planner=Call("attach", {"ticket": ticket.id}))
+        self.stage.plan(Ticket.objects.get(message=self.stage.reply(ticket, "Change it")))
+        worker = self.stage.start(self.stage.fresh(ticket))
+        self.shell(script)
         return worker.finish(text)
 
     def contents(self):

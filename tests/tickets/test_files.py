@@ -11,9 +11,12 @@ from django.db.models.functions import Now
 from django.test import Client
 
 from channels_app.accounts.models import Member
+from channels_app.attachments.actions import store_attachment
+from channels_app.messages.changes import delete_message
 from channels_app.rooms.models import ChannelMember
 from tests.tickets import samples
 from tests.tickets.folder import content
+from tickets.folders.places import Places
 from tickets.sharing.models import Share
 from tickets.steering.settings import change_workspace_policy
 
@@ -145,6 +148,51 @@ def test_a_share_ends(shared, me, owner, ending):
         again = f"/api/v1/tickets/{Share.objects.get().round.ticket_id}/shares/"
         assert me.post(again).status_code == 403
     assert {Client().get(each).status_code for each in addresses} == {404}
+    assert "This link no longer works" in Client().get(shared).text
+
+
+def test_a_link_keeps_its_result_and_its_choice_of_files_until_it_is_updated(files, me):
+    ticket = files.task("echo '<link href=a.css>' > index.html; echo 1 > a.css; echo 1 > cost.csv")
+    first = f"/results/{ticket.round.id}/share/"
+    assert re.findall("checked> (\\S+)</label></li>", me.get(first).text)[1] == "cost.csv"
+    me.post(first, {"days": 7, "listed": 3, "file": [0, 2]})
+    share = Share.objects.get()
+
+    def given():
+        archive = ZipFile(BytesIO(content(Client().get(f"/shared/{share.key}/zip/"))))
+        return [(name, archive.read(name)[:1]) for name in archive.namelist()]
+
+    round = files.revise(ticket, "echo 2 > a.css").round
+
+    assert round.result.data["preview"]["path"] == "index.html"
+    assert given() == [("index.html", b"<"), ("a.css", b"1")]
+    assert "There is a newer result" in me.get(first).text
+    dialog = me.get(f"/results/{round.id}/share/").text
+    assert "shows an earlier result" in dialog
+    assert re.findall("checked> (\\S+)</label></li>", dialog) == ["index.html", "a.css"]
+    me.post(f"/results/{round.id}/share/?update={share.id}", {"listed": 3, "file": [0, 1]})
+    assert given() == [("index.html", b"<"), ("a.css", b"2")]
+
+
+def test_a_link_is_never_updated_to_another_tasks_result(files, shared, me):
+    other, share = files.task("echo 1 > other"), Share.objects.get()
+    assert me.post(f"/results/{other.round.id}/share/?update={share.id}").status_code == 404
+
+
+def test_a_deleted_attachment_leaves_the_agents_inbox(
+    stage, owner, django_capture_on_commit_callbacks
+):
+    sent = [store_attachment(owner, stage.channel, name, BytesIO(b"1")) for name in ("a", "b")]
+    ticket = stage.plan(stage.post(attachments=sent[:1]))
+    reply = stage.reply(ticket, "And this", attachments=sent[1:])
+    stage.start(ticket)
+    inbox = Places(stage.channel.id).inbox(ticket.id)
+    assert len(list(inbox.glob("*/*"))) == 2
+
+    with django_capture_on_commit_callbacks(execute=True):
+        delete_message(owner, reply)
+
+    assert [each.name for each in inbox.glob("*/*")] == ["a"]
 
 
 def test_a_guest_can_neither_make_nor_revoke_a_share(shared, api, guest, work_channel):

@@ -7,7 +7,7 @@ from tickets.folders.checkpoints import changes_between, take_checkpoint
 from tickets.folders.places import Places
 from tickets.folders.reading import listing, open_file
 from tickets.folders.store import Store
-from tickets.lifecycle.result import changes_of
+from tickets.lifecycle.delivery import delivery_of
 
 
 @pytest.fixture
@@ -132,4 +132,5 @@ def test_a_file_made_and_removed_across_runs_is_no_change(stage):
     shell(worker.folder, "touch draft kept")()
     worker = stage.start(worker.exit(137))
     shell(worker.folder, "rm draft; echo more > kept")()
-    assert [(each.path, each.kind) for each in changes_of(worker.end())] == [("kept", "added")]
+    changes = delivery_of(worker.end().round).changes
+    assert [(each.path, each.kind) for each in changes] == [("kept", "added")]

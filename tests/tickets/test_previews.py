@@ -1,5 +1,9 @@
-from datetime import datetime
+import os
+import subprocess
+import sys
+from datetime import date, datetime
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -11,7 +15,7 @@ from tests.tickets.folder import content
 from tickets.folders.places import Places
 from tickets.previews import making
 from tickets.previews.assets import assets_of
-from tickets.previews.converter import tables, workbooks
+from tickets.previews.converter import slides, tables, workbooks
 from tickets.previews.decoding import read_text
 from tickets.previews.sources import Live
 
@@ -50,6 +54,12 @@ def cells(preview):
 def test_a_csv_is_read_however_a_spreadsheet_saved_it(text, encoding):
     preview = tables.convert(BytesIO(text.encode(encoding)), "a.csv")
     assert cells(preview) == [["이름", "금액"], ["똠방각하", "1,200"]]
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("cp949", "-₩1,200"), ("utf-8", "-\\1,200")])
+def test_korean_excels_won_sign_is_no_backslash(encoding, shown):
+    preview = tables.convert(BytesIO('금액,곳\n"-\\1,200",C:\\1\n'.encode(encoding)), "a.csv")
+    assert cells(preview)[1] == [shown, "C:\\1"]
 
 
 def test_a_csv_with_a_stray_quote_is_shown_as_text():
@@ -97,13 +107,102 @@ def test_a_workbook_that_understates_its_size_is_read_whole():
     assert cells(workbooks.convert(BytesIO(book), "")) == [["1", "2"], ["3", "4"]]
 
 
+EXPORTED_PAGE = """<html><head><style>td { color: red }</style></head><table>
+<tr><th rowspan=2>지점<th colspan="2">매출<tr><th>7월<th>8월
+<tr><td> 강남&nbsp;<td>\\1,200<td>2026-08-01</table>"""
+EXPORTED_XML = """<?xml version="1.0"?><Workbook xmlns:ss="urn:x"><Worksheet ss:Name="a"><Table>
+<Row><Cell ss:MergeDown="1"><Data>지점</Data></Cell>
+<Cell ss:MergeAcross="1"><Data>매출</Data></Cell></Row>
+<Row><Cell ss:Index="2"><Data>7월</Data></Cell><Cell><Data><![CDATA[8월]]></Data></Cell></Row>
+<Row><Cell><Data>강남</Data></Cell><Cell><Data>₩1,200</Data></Cell>
+<Cell><Data>2026-08-01</Data></Cell></Row>
+</Table><WorksheetOptions><Zoom>85</Zoom></WorksheetOptions></Worksheet></Workbook>"""
+MERGED = samples.xlsx(
+    ["지점", "매출"],
+    [None, "7월", "8월"],
+    ["강남", (1200, '"₩"#,##0'), date(2026, 8, 1)],
+    merged=["A1:A2", "B1:C1"],
+)
+
+
+@pytest.mark.parametrize(
+    "export",
+    [samples.XLS, MERGED, EXPORTED_PAGE.encode("cp949"), EXPORTED_XML.encode()],
+    ids=["xls", "xlsx", "page", "xml"],
+)
+def test_whatever_is_exported_as_xls_is_shown_with_its_merged_headers(put, work_channel, export):
+    put("매출.xls", export)
+    preview = making.preview_of(Live(work_channel.id), "매출.xls")
+    assert cells(preview) == [
+        ["지점", "매출", ""],
+        ["", "7월", "8월"],
+        ["강남", "₩1,200", "2026-08-01"],
+    ]
+    assert [[cell.span for cell in row.cells] for row in preview.sheets[0].rows[:2]] == [
+        [(1, 2), (2, 1), None],
+        [None, (1, 1), (1, 1)],
+    ]
+
+
+def test_text_with_tabs_that_is_named_xls_is_a_table():
+    export = BytesIO("지점\t매출\r\n강남\t1,200\r\n".encode("cp949"))
+    assert cells(workbooks.convert(export, "a.xls")) == [["지점", "매출"], ["강남", "1,200"]]
+
+
+def test_a_deck_gives_its_words_figures_and_notes_in_order():
+    preview = slides.convert(BytesIO(samples.pptx("시장", "출처")), "")
+    assert preview.text == "[1]\n시장\n출처\n | 카페 | 편의점\n2026 | 70% | 30%\n천천히\n"
+
+
+def test_a_converter_can_reach_nothing_of_the_servers(tmp_path):
+    (tmp_path / "draft").mkdir()
+    (tmp_path / "key").write_text("secret")
+    program = """
+import os, socket, subprocess, sys, py_landlock
+from tickets.previews.converter.confinement import confine
+confine()
+try: print(py_landlock.get_abi_version())
+except py_landlock.LandlockError: print(0)
+for attempt in sys.argv[1:]:
+    try: eval(attempt)
+    except PermissionError: continue
+    print(attempt)
+"""
+    allowed = "open('0.webp', 'w')"
+    attempts = [
+        *("open('../key')", "open('../key', 'w')", "os.symlink('../key', '1.webp')"),
+        *("subprocess.run(['/bin/true'])", "socket.socket().bind(('127.0.0.1', 0))", allowed),
+    ]
+    version, *through = subprocess.check_output(
+        [sys.executable, "-c", program, *attempts],
+        cwd=tmp_path / "draft",
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+        text=True,
+    ).splitlines()
+    if int(version) < 4:
+        pytest.skip("This kernel's Landlock is missing, or older than Linux 6.7's.")
+    assert through == [allowed]
+
+
 @pytest.mark.parametrize(
     ("path", "file", "shown"),
     [
         ("a.csv", "품목,<i>\n".encode("cp949"), ["품목", "&lt;i&gt;", "CP949"]),
         ("a.xlsx", samples.xlsx(["=A2"]), ["매출", '"formula">=A2']),
         ("a.docx", samples.docx("회의록 &lt;i&gt;"), ["<p>회의록 &lt;i&gt;</p>"]),
-        ("a.pdf", samples.pdf("Minutes"), ["picture/0/a.pdf"]),
+        ("a.pdf", samples.pdf("Minutes", "javascript:1"), ["picture/0/a.pdf"]),
+        ("b.pdf", samples.pdf("Minutes"), ['href="https://example.com/"', '<rect x="121" y="125"']),
+        (
+            "a.pptx",
+            samples.pptx("시장 <i>", "<i>"),
+            [
+                "<h2>시장 &lt;i&gt;</h2>",
+                'href="https://example.com/"',
+                "picture/0/a.pptx",
+                "천천히",
+            ],
+        ),
+        ("a.md", "A[^x]\n\n[^x]: https://example.com", ["A<sup>[1]</sup>", "<li><p><a href"]),
         ("a.py", "def f(): '<i>'", ['<span class="k">def</span>', "&lt;i&gt;"]),
         ("a.svg", "<svg><i></svg>", ["picture/0/a.svg"]),
         ("a.bin", b"\0<i>", ["opens in another program"]),

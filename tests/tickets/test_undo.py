@@ -155,3 +155,27 @@ def test_undoing_that_a_private_file_became_executable_keeps_it_private(files, u
     files.task("echo 1 > key; chmod 600 key")
     undo(files.task("chmod 700 key"))
     assert (files.path / "key").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_correction_is_compared_and_undone_by_itself(stage, files, undo, client, owner):
+    ticket = files.revise(files.task("echo 1 > chart; echo 1 > table"), "echo 2 > chart")
+    client.force_login(owner.user)
+
+    def press(kind):
+        client.post(f"/tickets/{ticket.id}/{kind}/?latest")
+        return files.applied(ticket.edits.latest("id")) and files.contents()
+
+    def cards_undone():
+        return [bool(each.result.data.get("undone")) for each in ticket.rounds.order_by("id")]
+
+    changes = client.get(f"/tickets/{ticket.id}/changes/?result={ticket.round.id}")
+    assert [(each.path, each.kind) for _, each, _ in changes.context["rows"]] == [
+        ("chart", "changed")
+    ]
+    assert press("undo") == {"chart": b"1\n", "table": b"1\n"}
+    assert cards_undone() == [False, True]
+    assert press("redo") == {"chart": b"2\n", "table": b"1\n"}
+    undo(ticket)
+    assert (files.contents(), cards_undone()) == ({}, [True, True])
+    assert press("redo") == {"chart": b"2\n", "table": b"1\n"}
+    assert cards_undone() == [False, False]

@@ -36,6 +36,9 @@ assert all(map(find_spec, ["pandas", "openpyxl", "docx", "pptx", "pdfplumber", "
 assert not any(map(find_spec, ["django", "axit", "tickets"]))
 plt.bar(["매출", "비용"], [3, -2])
 plt.savefig("chart.png")
+plt.style.use("seaborn-v0_8-whitegrid")
+plt.figure().gca().set(title="손익", yscale="log", ylim=(0.001, 10))
+plt.savefig("/tmp/styled.png")
 """
 
 
@@ -117,6 +120,7 @@ def test_the_agents_python_has_the_libraries_and_draws_korean(launch, engine, fo
     run = launch(engine, Shell("python3 -W error::UserWarning draw.py"), Text("Done."))
     [(status, output)] = results(run)
     assert status == 0, output
+    assert "glyph" not in output
     assert (folder / "chart.png").stat().st_size > 1000
 
 

@@ -14,7 +14,8 @@ from tickets.edits.queueing import enqueue, waiting_edits
 from tickets.folders.models import Revision
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import access_ticket
-from tickets.lifecycle.models import Ticket
+from tickets.lifecycle.delivery import revisions_of
+from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.moves import audit, note, ticket_locked
 from tickets.lifecycle.states import OPEN
 
@@ -22,13 +23,26 @@ MAX_CONFLICTS_ON_A_CARD = 10
 
 
 def undo_ticket(actor: Member, ticket_id: int, skip_conflicts: bool = False) -> Edit:
-    with ticket_locked(ticket_id, access_ticket(actor, ticket_id).channel_id) as ticket:
-        return _ask(actor, ticket, Edit.Kind.UNDO, skip_conflicts)
+    return take_back(actor, ticket_id, Edit.Kind.UNDO, skip_conflicts)
 
 
 def redo_ticket(actor: Member, ticket_id: int, skip_conflicts: bool = False) -> Edit:
+    return take_back(actor, ticket_id, Edit.Kind.REDO, skip_conflicts)
+
+
+def take_back(
+    actor: Member, ticket_id: int, kind: str, skip_conflicts: bool, latest: bool = False
+) -> Edit:
+    """With `latest`, only what its latest result changed, such as a correction."""
     with ticket_locked(ticket_id, access_ticket(actor, ticket_id).channel_id) as ticket:
-        return _ask(actor, ticket, Edit.Kind.REDO, skip_conflicts)
+        require_editor(actor, ticket.channel)
+        if reverts := [each.id for each in to_revert(ticket, kind, latest).order_by("id")]:
+            edit = Edit(channel=ticket.channel, kind=kind, ticket=ticket)
+            return _queue(actor, edit, reverts, skip_conflicts)
+        _refuse_if_open(ticket)
+        if done := ticket.edits.filter(kind=kind, state=Edit.State.APPLIED).order_by("id").last():
+            return done
+        raise ValidationError(_("There is nothing to take back."))
 
 
 def undo_revision(actor: Member, revision_id: int, skip_conflicts: bool = False) -> Edit:
@@ -48,10 +62,22 @@ def access_revision(member: Member, revision_id: int) -> Revision:
     return get_object_or_404(Revision, id=revision_id, channel__in=visible_channels(member))
 
 
-def to_revert(ticket: Ticket, kind: str) -> QuerySet[Revision]:
+def to_revert(ticket: Ticket, kind: str, latest: bool = False) -> QuerySet[Revision]:
     """The ticket's work that stands; for a redo, the undos of it that stand."""
-    made = Revision.Kind.RUN if kind == Edit.Kind.UNDO else Revision.Kind.UNDO
-    return ticket.revisions.filter(kind=made, undone_by=None)
+    runs = runs_of(ticket, ticket.round if latest else None)
+    if kind == Edit.Kind.UNDO:
+        return runs.filter(undone_by=None)
+    return ticket.revisions.filter(id__in=runs.values("undone_by"))
+
+
+def runs_of(ticket: Ticket, round: Round | None) -> QuerySet[Revision]:
+    """A result that changed nothing itself stands for the whole ticket."""
+    own = revisions_of(round) if round else Revision.objects.none()
+    return own if own.exists() else ticket.revisions.filter(kind=Revision.Kind.RUN)
+
+
+def is_undone(runs: QuerySet[Revision]) -> bool:
+    return runs.exists() and not runs.filter(undone_by=None).exists()
 
 
 def note_undone(edit: Edit, revision: Revision) -> None:
@@ -61,29 +87,23 @@ def note_undone(edit: Edit, revision: Revision) -> None:
 
 
 def show_undo(edit: Edit) -> None:
-    """On the ticket's latest result."""
-    ticket = edit.ticket
-    if ticket and (result := ticket.round.result) and not result.deleted_at:
-        undo = {
-            "state": edit.state,
-            "kind": edit.kind,
-            "by": edit.actor.name if edit.actor else "",
-            "problem": edit.problem,
-            "conflicts": edit.conflicts[:MAX_CONFLICTS_ON_A_CARD],
-        }
-        undone = not to_revert(ticket, Edit.Kind.UNDO).exists()
-        update_card(result, text=result.text, data=result.data | {"undo": undo, "undone": undone})
-
-
-def _ask(actor: Member, ticket: Ticket, kind: Edit.Kind, skip_conflicts: bool) -> Edit:
-    require_editor(actor, ticket.channel)
-    if reverts := list(to_revert(ticket, kind).order_by("id").values_list("id", flat=True)):
-        edit = Edit(channel=ticket.channel, kind=kind, ticket=ticket)
-        return _queue(actor, edit, reverts, skip_conflicts)
-    _refuse_if_open(ticket)
-    if done := ticket.edits.filter(kind=kind, state=Edit.State.APPLIED).order_by("id").last():
-        return done
-    raise ValidationError(_("There is nothing to take back."))
+    """On the ticket's latest result, and on each earlier one that it undid or brought back."""
+    if not (ticket := edit.ticket):
+        return
+    undo = {
+        "state": edit.state,
+        "kind": edit.kind,
+        "by": edit.actor.name if edit.actor else "",
+        "problem": edit.problem,
+        "conflicts": edit.conflicts[:MAX_CONFLICTS_ON_A_CARD],
+    }
+    for round in ticket.rounds.select_related("result"):
+        if (result := round.result) and not result.deleted_at:
+            is_latest = round == ticket.round
+            undone = is_undone(runs_of(ticket, round) if is_latest else revisions_of(round))
+            if is_latest or undone != result.data.get("undone", False):
+                data = result.data | {"undo": undo, "undone": undone}
+                update_card(result, text=result.text, data=data)
 
 
 def _queue(actor: Member, edit: Edit, reverts: list[int], skip_conflicts: bool) -> Edit:

@@ -14,6 +14,7 @@ from tickets.folders.places import Places
 from tickets.folders.reading import Entry, opened_folder, walk
 
 MAX_FOUND = 200
+MAX_LOOKED_AT = 5000
 
 
 @dataclass
@@ -59,6 +60,13 @@ def items_named(channel_id: int, words: str) -> list[Item]:
                 yield _item(entry)
 
     return list(islice(found(), MAX_FOUND))
+
+
+def folders_of(channel_id: int) -> list[str]:
+    """To move something into. The shallow ones, if there are many."""
+    entries = islice(walk(Places(channel_id).folder), MAX_LOOKED_AT)
+    found = (readable(each.path) for each in entries if each.is_folder and not each.is_passed_over)
+    return sorted(islice(found, MAX_FOUND))
 
 
 def _item(entry: Entry) -> Item:

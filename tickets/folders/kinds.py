@@ -12,6 +12,7 @@ class Kind(StrEnum):
     PAGE = "page"
     PDF = "pdf"
     DOCUMENT = "document"
+    SLIDES = "slides"
     WORKBOOK = "workbook"
     CLOSED = "closed"  # for another program to open
     MARKDOWN = "markdown"
@@ -25,8 +26,9 @@ _SUFFIXES = {
     Kind.PAGE: "html htm",
     Kind.PDF: "pdf",
     Kind.DOCUMENT: "docx",
-    Kind.WORKBOOK: "xlsx xlsm",
-    Kind.CLOSED: "pptx ppt doc xls hwp hwpx zip gz 7z mp4 mov webm mp3 wav m4a",
+    Kind.SLIDES: "pptx",
+    Kind.WORKBOOK: "xlsx xlsm xls",
+    Kind.CLOSED: "ppt doc hwp hwpx zip gz 7z mp4 mov webm mp3 wav m4a",
     Kind.MARKDOWN: "md markdown",
     Kind.PICTURE: "png jpg jpeg gif webp avif heic heif bmp tif tiff ico",
     Kind.DRAWING: "svg",

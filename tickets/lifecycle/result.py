@@ -1,11 +1,10 @@
 """The message that ends a round. The server writes it, from the checkpoints and the ledger."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from channels_app.attachments.models import Attachment
@@ -14,23 +13,18 @@ from channels_app.messages.models import Message
 from channels_app.push.actions import notify
 from tickets.failures import AT_A_CAP, IN_ENGINE_SETTINGS, Failure
 from tickets.folders.addresses import file_url, version_url
-from tickets.folders.kinds import Kind, deliverables_first, is_hidden, kind_of
-from tickets.folders.models import Change, Revision
-from tickets.folders.revisions import taken_together
+from tickets.folders.kinds import Kind, is_hidden, kind_of
+from tickets.folders.models import Revision
 from tickets.gateway.ledger import spending
 from tickets.lifecycle.card import say, title_of
+from tickets.lifecycle.delivery import Delivery, paths_so_far
+from tickets.lifecycle.delivery import delivery_of as delivery_of
+from tickets.lifecycle.delivery import revisions_of as revisions_of
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.people import followers
 from tickets.lifecycle.states import RETRIABLE, State
 
 MAX_FILES_SHOWN = 30
-
-
-class Delivery(NamedTuple):
-    changes: list[Change]  # the deliverable first
-    paths: list[str]  # likewise, the files that can be opened
-    version: str  # where they are kept as they were; empty if there are none
-    checkpoint_id: int | None
 
 
 def post_result(ticket: Ticket) -> Message:
@@ -72,34 +66,6 @@ def post_result(ticket: Ticket) -> Message:
     return result
 
 
-def revisions_of(round: Round) -> QuerySet[Revision]:
-    """Its ticket's runs since the ticket was last done, less those undone before this result."""
-    ticket, until = round.ticket, round.ended_at or timezone.now()
-    done = ticket.rounds.filter(ended_as=State.DONE, number__lt=round.number)
-    since = done.order_by("number").values_list("ended_at", flat=True).last() or ticket.created_at
-    runs = ticket.revisions.filter(kind=Revision.Kind.RUN, made_at__gte=since)
-    if round.ended_at and ticket.rounds.filter(number__gt=round.number).exists():
-        runs = runs.filter(made_at__lte=until)
-    return runs.exclude(undone_by__made_at__lte=until).order_by("id")
-
-
-def changes_of(ticket: Ticket) -> list[Change]:
-    return taken_together(revisions_of(ticket.round))
-
-
-def delivery_of(round: Round) -> Delivery:
-    revisions = revisions_of(round)
-    changes = {change.path: change for change in taken_together(revisions)}
-    said = f"{round.ticket.request}\n{round.report}"
-    if not changes:
-        paths = deliverables_first(list(round.handed_in), said)
-        return Delivery([], paths, f"r{round.id}" if paths else "", None)
-    paths = deliverables_first([path for path, change in changes.items() if change.blob], said)
-    gone = [change for _, change in sorted(changes.items()) if not change.blob]
-    closing = revisions.values_list("after", flat=True).last()
-    return Delivery([*(changes[path] for path in paths), *gone], paths, f"c{closing}", closing)
-
-
 def _summary(ticket: Ticket, data: dict[str, Any]) -> str:
     """The card in words, for programs and notifications."""
     round = ticket.round
@@ -133,14 +99,16 @@ def _files(ticket: Ticket, delivery: Delivery) -> dict[str, Any]:
         | (links(change.path) if change.blob else {})
         for change in delivery.changes[:MAX_FILES_SHOWN]
     ]
+    handed_in = [] if files else [{"path": path} | links(path) for path in delivery.paths]
     preview = None
-    for path in delivery.paths[:1]:
+    for path in paths_so_far(ticket.round, delivery)[:1]:
         if kind_of(path) != Kind.CLOSED and not is_hidden(path):
             preview = links(path) | {"path": path, "glance_url": file_url(base, "glance", path)}
     return {
         "version": delivery.version,
         "preview": preview,
         "files": files,
+        "handed_in": handed_in,
         "more_files": len(delivery.changes) - len(files),
     }
 

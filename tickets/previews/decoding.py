@@ -20,7 +20,8 @@ def read_text(file: IO[bytes], limit: int = MAX_BYTES) -> Decoded | None:
     if not data:
         return Decoded("", "", False)
     if cut := len(data) > limit:  # never in the middle of a letter
-        data = data.rpartition(b"\n")[0] or data.rstrip(bytes(range(128, 256)))
+        lines = data.rpartition(b"\n")[0]
+        data = lines if len(lines) >= limit // 2 else data.rstrip(bytes(range(128, 256)))
     read = UnicodeDammit(data, user_encodings=["utf-8", "cp949", "cp1252"])
     encoding = (read.original_encoding or "").upper()
     return Decoded(read.unicode_markup or "", "" if encoding == "UTF-8" else encoding, cut)

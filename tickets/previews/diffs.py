@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from tickets.folders.kinds import Kind, kind_of
@@ -14,9 +14,10 @@ from tickets.previews.sources import Blobs, Source
 
 MAX_LINES = 2000
 MAX_LINE_CHARS = 2000
-CONVERTED = (Kind.PDF, Kind.DOCUMENT, Kind.WORKBOOK)
+CONVERTED = (Kind.PDF, Kind.DOCUMENT, Kind.SLIDES, Kind.WORKBOOK)
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
+_WORD = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d]+|.", re.DOTALL)  # a figure is marked whole
 
 
 class Words(NamedTuple):
@@ -92,13 +93,15 @@ def _mark_differences(lines: list[Line]) -> None:
     for removed, added in pairwise(runs):
         if (removed[0].sign, added[0].sign) == ("-", "+") and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
-                start = _alike(*(line.text for line in pair))
-                end = _alike(*(line.text[start:][::-1] for line in pair))
+                old, new = (_WORD.findall(line.text) for line in pair)
+                same = _alike(old, new)
+                rest = (words[len(same) :][::-1] for words in (old, new))
+                start, end = len("".join(same)), len("".join(_alike(*rest)))
                 for line in pair if start or end else ():
                     line.differs = (start, len(line.text) - end)
 
 
-def _alike(*texts: str) -> int:
-    """How many letters they begin with in common."""
-    letters = zip(*texts, strict=False)
-    return next((n for n, each in enumerate(letters) if len(set(each)) > 1), min(map(len, texts)))
+def _alike(old: list[str], new: list[str]) -> list[str]:
+    """The words that both begin with."""
+    pairs = zip(old, new, strict=False)
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]

@@ -70,6 +70,7 @@ def _convert(source: Source, path: str, place: Path) -> None:
             ended = subprocess.run(
                 [*converter, kind_of(path), PurePosixPath(path).name],
                 stdin=file,
+                stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd=draft,
                 env=environment | {"PYTHONPATH": str(Path(tickets.__file__).parents[1])},

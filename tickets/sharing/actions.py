@@ -1,4 +1,6 @@
+from collections.abc import Collection, Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
@@ -10,9 +12,9 @@ from django.utils.translation import gettext as _
 from channels_app.accounts.models import Member
 from tickets.folders.kinds import Kind, is_hidden, kind_of
 from tickets.lifecycle.access import visible_tickets
+from tickets.lifecycle.delivery import delivery_of, paths_so_far
 from tickets.lifecycle.models import Round
 from tickets.lifecycle.moves import change, note, ticket_locked
-from tickets.lifecycle.result import Delivery, delivery_of
 from tickets.previews.assets import assets_of
 from tickets.previews.sources import Only, Source, source_at
 from tickets.sharing.models import Share
@@ -22,24 +24,32 @@ MAX_DAYS = 90
 MAX_PAGES_FOLLOWED = 5
 
 
-def share_result(actor: Member, round_id: int, days: int = DEFAULT_DAYS) -> Share:
+def share_result(
+    actor: Member, round_id: int, days: int = DEFAULT_DAYS, without: Collection[str] = ()
+) -> Share:
     round = access_result(actor, round_id)
     require_sharer(actor, round)
     if not 1 <= days <= MAX_DAYS:
         raise ValidationError(_("A link can last from 1 to %(days)s days.") % {"days": MAX_DAYS})
-    delivery = delivery_of(round)
-    paths = paths_to_share(round, delivery)
+    content, expires_at = _content(round, without), timezone.now() + timedelta(days=days)
     with ticket_locked(round.ticket_id, round.ticket.channel_id) as ticket:
-        share = Share.objects.create(
-            round=round,
-            version=delivery.version,
-            checkpoint_id=delivery.checkpoint_id,
-            paths=paths,
-            made_by=actor,
-            expires_at=timezone.now() + timedelta(days=days),
-        )
+        share = Share.objects.create(**content, made_by=actor, expires_at=expires_at)
         note(ticket, "shared", actor=actor, share=share.id, days=days)
     return share
+
+
+def update_share(
+    actor: Member, share_id: int, round_id: int, without: Collection[str] = ()
+) -> None:
+    """A link that has been sent out shows another result of its task from now on."""
+    round = access_result(actor, round_id)
+    require_sharer(actor, round)
+    content = _content(round, without)
+    with ticket_locked(round.ticket_id, round.ticket.channel_id) as ticket:
+        share = get_object_or_404(Share.objects.unexpired(), id=share_id, round__ticket=ticket)
+        change(share, **content, made_by=actor)
+        days = (share.expires_at - timezone.now()).days + 1
+        note(ticket, "shared", actor=actor, share=share.id, days=days)
 
 
 def revoke_share(actor: Member, share_id: int) -> None:
@@ -70,19 +80,30 @@ def shares_for(member: Member) -> QuerySet[Share]:
     return shares.select_related("made_by__user", "round__ticket").order_by("-id")
 
 
-def paths_to_share(round: Round, delivery: Delivery) -> list[str]:
-    """The result's files, and what its pages need."""
-    paths = [path for path in delivery.paths if not is_hidden(path)]
+def paths_to_share(round: Round, without: Collection[str] = ()) -> list[str]:
+    """The task's files as of this result, and what its pages need."""
+    delivery = delivery_of(round)
+    paths = [path for path in paths_so_far(round, delivery) if not is_hidden(path)]
     if not paths:
         return []
     source = source_at(round.ticket.channel_id, delivery.version)
     present = set(source.paths())
     if not present:
         raise ValidationError(_("This is older than the history that is kept."))
-    pages = [path for path in paths if kind_of(path) == Kind.PAGE][:MAX_PAGES_FOLLOWED]
-    needs = [assets_of(source, page) for page in pages]
+    present -= set(without)
+    paths = [path for path in paths if path in present]
+    pages = [path for path in paths if kind_of(path) == Kind.PAGE]
+    needs = [assets_of(source, page) for page in pages[:MAX_PAGES_FOLLOWED]]
     needed = (path for path in present - set(paths) if any(each.allow(path) for each in needs))
     return [*paths, *sorted(needed)]
+
+
+def withheld_by(shares: Iterable[Share]) -> set[str]:
+    """The files that the makers of these links chose to leave out."""
+    withheld: set[str] = set()
+    for share in shares:
+        withheld |= set(paths_to_share(share.round)) - set(share.paths)
+    return withheld
 
 
 def open_share(key: str) -> tuple[Share, Source]:
@@ -95,3 +116,13 @@ def open_share(key: str) -> tuple[Share, Source]:
     if not ticket.rules.workspace.sharing:
         raise Http404
     return share, Only(source_at(ticket.channel_id, share.version or "c0"), share.paths)
+
+
+def _content(round: Round, without: Collection[str]) -> dict[str, Any]:
+    delivery = delivery_of(round)
+    return {
+        "round": round,
+        "version": delivery.version,
+        "checkpoint_id": delivery.checkpoint_id,
+        "paths": paths_to_share(round, without),
+    }

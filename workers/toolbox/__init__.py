@@ -24,13 +24,21 @@ ENVIRONMENT = {
 
 # The second family supplies what the first lacks, such as the minus sign.
 CHART_FONTS = "font.family: sans-serif, DejaVu Sans\nfont.sans-serif: NanumGothic, DejaVu Sans\n"
+# An exponent is set in the first font alone, so a logarithmic axis writes 0.001 in full.
+CHART_NUMBERS = "axes.formatter.min_exponent: 5\n"
+# These name fonts of their own. A user's style of the same name is laid over each.
+STYLES = [
+    f"seaborn-v0_8{end}" for end in ("", "-dark", "-darkgrid", "-ticks", "-white", "-whitegrid")
+]
 
 
 def lay_out(home: str) -> None:
     """Done for every run, since the last may have had another launcher or another Python."""
     python = os.path.realpath(sys.executable)
     version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    _write(f"{home}/.config/matplotlib/matplotlibrc", CHART_FONTS)
+    _write(f"{home}/.config/matplotlib/matplotlibrc", CHART_FONTS + CHART_NUMBERS)
+    for style in STYLES:
+        _write(f"{home}/.config/matplotlib/stylelib/{style}.mplstyle", CHART_FONTS)
     _link(f"{home}/.fonts", f"{LIBRARIES}/koreanize_matplotlib/fonts")
     with suppress(OSError):  # an earlier agent spoiled its own state; this one can mend it
         _write(f"{VENV}/pyvenv.cfg", f"home = {os.path.dirname(python)}\n")

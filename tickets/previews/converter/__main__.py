@@ -1,22 +1,19 @@
 """Usage: KIND NAME < FILE. The preview and its pictures are written to the working folder."""
 
-import resource
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
 
+from tickets.previews.converter.confinement import confine
 from tickets.previews.shapes import MAX_TEXT_CHARS, Preview
-
-CPU_SECONDS = 20
-MEMORY_BYTES = 2**30
-MAX_OUTPUT_BYTES = 16 * 2**20
 
 # Each is imported only when it is needed, since importing takes longer than most files do.
 MODULES = {
     "pdf": "pdfs",
     "document": "documents",
+    "slides": "slides",
     "workbook": "workbooks",
     "markdown": "markdown",
     "picture": "pictures",
@@ -25,14 +22,8 @@ MODULES = {
 
 
 def main(kind: str, name: str) -> None:
-    for limit, most in (
-        (resource.RLIMIT_CPU, CPU_SECONDS),
-        (resource.RLIMIT_DATA, MEMORY_BYTES),
-        (resource.RLIMIT_FSIZE, MAX_OUTPUT_BYTES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        resource.setrlimit(limit, (most, most))
     module = import_module(f"{__package__}.{MODULES.get(kind, 'code')}")
+    confine()
     try:
         preview = module.convert(sys.stdin.buffer, name)
     except MemoryError:

@@ -1,4 +1,4 @@
-"""CSV. A value is shown as it is written, never read as a number or a date."""
+"""CSV, and other text with separators."""
 
 import csv
 import re
@@ -7,15 +7,14 @@ from typing import IO
 
 from clevercsv import Detector
 
-from tickets.previews.converter import code, grids
+from tickets.previews.converter import code, grids, values
 from tickets.previews.decoding import MAX_BYTES, read_text
-from tickets.previews.shapes import Cell, Preview, Sheet
+from tickets.previews.shapes import Preview, Sheet
 
 SEPARATORS = [",", ";", "\t", "|"]
 SAMPLE_CHARS = 10_000
 
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?(?:\r\n?|\n)')
-_LOOKS_LIKE_A_NUMBER = re.compile(r"[-+]?\d[\d,.]*%?")
 
 
 def convert(file: IO[bytes], name: str) -> Preview:
@@ -29,8 +28,9 @@ def convert(file: IO[bytes], name: str) -> Preview:
         separator = _separator_of(text, name)
     csv.field_size_limit(MAX_BYTES)
     rows = csv.reader(StringIO(text, newline=""), delimiter=separator, strict=not read.cut)
+    cells = ([values.written(text, read.encoding) for text in row] for row in rows)
     try:
-        sheet = grids.fill(Sheet(cut=read.cut), (list(map(_cell, row)) for row in rows))
+        sheet = grids.fill(Sheet(cut=read.cut), cells)
     except csv.Error:  # with a stray quote, any table would be a guess
         file.seek(0)
         return code.convert(file, name)
@@ -40,11 +40,7 @@ def convert(file: IO[bytes], name: str) -> Preview:
 
 
 def _separator_of(text: str, name: str) -> str:
-    if name.lower().endswith(".tsv") and "\t" in text:
+    if name.lower().endswith((".tsv", ".xls")) and text.count("\t") > text.count("\n") / 2:
         return "\t"
     dialect = Detector().detect(text[:SAMPLE_CHARS], delimiters=SEPARATORS) if text else None
     return str(dialect.delimiter) if dialect and dialect.delimiter in SEPARATORS else ","
-
-
-def _cell(text: str) -> Cell:
-    return Cell(text, "number" if _LOOKS_LIKE_A_NUMBER.fullmatch(text) else "")

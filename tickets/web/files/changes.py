@@ -11,14 +11,14 @@ from django.shortcuts import get_object_or_404, render
 from channels_app.accounts.access import access_member
 from channels_app.accounts.models import Member
 from channels_app.rooms.access import visible_channels
-from tickets.edits.models import Edit
-from tickets.edits.undoing import access_revision, to_revert
+from tickets.edits.undoing import access_revision, is_undone, runs_of
 from tickets.folders.addresses import file_url, version_url
 from tickets.folders.kinds import Kind, kind_of
 from tickets.folders.models import Change, Revision
 from tickets.folders.revisions import Stretch, stretches_of
 from tickets.judges.models import Judgement
 from tickets.lifecycle.access import access_ticket
+from tickets.lifecycle.delivery import revisions_of
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.states import OPEN
 from tickets.policy.rules import Rules
@@ -31,14 +31,20 @@ MAX_REVIEWS_SHOWN = 10
 @login_required
 def of_ticket(request: HttpRequest, ticket_id: int) -> HttpResponse:
     ticket = access_ticket(access_member(request), ticket_id)
-    runs = ticket.revisions.filter(kind=Revision.Kind.RUN)
+    posted = ticket.rounds.exclude(result=None).order_by("number")
+    results = [each for each in posted if revisions_of(each).exists()]
+    results = results if len(results) > 1 else []
+    round = next((each for each in results if str(each.id) == request.GET.get("result")), None)
+    runs = runs_of(ticket, round)
     context = {
         "ticket": ticket,
         "about": ticket,
         "channel": ticket.channel,
         "left_out": ticket.left_out if ticket.writes else [],
-        "undone": runs.exists() and not to_revert(ticket, Edit.Kind.UNDO).exists(),
-        "is_open": ticket.state in OPEN,
+        "undone": is_undone(runs),
+        "results": results,
+        "round": round,
+        "is_fixed": ticket.state in OPEN or round not in (None, ticket.round),
     }
     return _page(request, runs, context)
 

@@ -20,11 +20,11 @@ from tickets.edits.models import Edit, Refused
 from tickets.edits.reverting import reverse as reversal_of
 from tickets.edits.undoing import (
     access_revision,
-    redo_ticket,
+    take_back,
     to_revert,
     undo_revision,
-    undo_ticket,
 )
+from tickets.folders.browsing import folders_of
 from tickets.folders.copies import latest_checkpoint
 from tickets.folders.models import Revision
 from tickets.folders.names import readable
@@ -62,8 +62,9 @@ def rename(request: HttpRequest, channel_id: int) -> HttpResponse:
     require_editor(member, access_channel(member, channel_id))
     folder, name = posixpath.split(path)
     if request.method != "POST":
-        return render(request, "tickets/files/dialogs/rename.html", {"name": name})
-    typed = request.POST.get("name", "").strip()
+        context = {"name": name, "folder": folder, "folders": folders_of(channel_id)}
+        return render(request, "tickets/files/dialogs/rename.html", context)
+    typed, folder = request.POST.get("name", "").strip(), request.POST.get("folder", folder)
     target = posixpath.normpath(posixpath.join(folder, typed)).lstrip("/") if typed else ""
     return _ended(None if target == path else rename_file(member, channel_id, path, target))
 
@@ -80,19 +81,24 @@ def delete(request: HttpRequest, channel_id: int) -> HttpResponse:
         for each in (latest.left_out if latest else ())
         if f"{each}/".startswith(f"{path}/") or path.startswith(f"{each}/")
     ]
-    context = {"name": posixpath.basename(path), "lost": lost[:MAX_PATHS_SHOWN]}
+    context = {
+        "name": posixpath.basename(path),
+        "is_folder": "folder" in request.GET,
+        "lost": lost[:MAX_PATHS_SHOWN],
+    }
     return render(request, "tickets/files/dialogs/delete.html", context)
 
 
 @refusing_in_words
 def take_back_ticket(request: HttpRequest, ticket_id: int, kind: str) -> HttpResponse:
-    member = access_member(request)
+    member, latest = access_member(request), "latest" in request.GET
     if request.method == "POST":
-        act = undo_ticket if kind == Edit.Kind.UNDO else redo_ticket
-        return _ended(act(member, ticket_id, "skip_conflicts" in request.POST))
+        return _ended(take_back(member, ticket_id, kind, "skip_conflicts" in request.POST, latest))
     ticket = access_ticket(member, ticket_id)
     require_editor(member, ticket.channel)
-    return _confirming(request, list(to_revert(ticket, kind)), ticket.title)
+    whole, part = (list(to_revert(ticket, kind, each)) for each in (False, True))
+    scopes = {"has_scopes": 0 < len(part) < len(whole), "latest": latest}
+    return _confirming(request, part if latest else whole, title=ticket.title, **scopes)
 
 
 @refusing_in_words
@@ -102,10 +108,10 @@ def take_back_revision(request: HttpRequest, revision_id: int) -> HttpResponse:
         return _ended(undo_revision(member, revision_id, "skip_conflicts" in request.POST))
     revision = access_revision(member, revision_id)
     require_editor(member, revision.channel)
-    return _confirming(request, [revision], revision.ticket.title if revision.ticket else "")
+    return _confirming(request, [revision], title=revision.ticket.title if revision.ticket else "")
 
 
-def _confirming(request: HttpRequest, revisions: list[Revision], title: str) -> HttpResponse:
+def _confirming(request: HttpRequest, revisions: list[Revision], **shown: object) -> HttpResponse:
     """What would happen as things stand. It is worked out again when its turn comes."""
     latest = latest_checkpoint(revisions[0].channel_id) if revisions else None
     if latest is None:
@@ -117,7 +123,7 @@ def _confirming(request: HttpRequest, revisions: list[Revision], title: str) -> 
     versions = sorted(reversal.versions.items())
     left_out = {path for each in revisions for path in each.after.left_out}
     context = {
-        "title": title,
+        **shown,
         "is_redo": revisions[0].kind == Revision.Kind.UNDO,
         "versions": [(readable(path), version) for path, version in versions[:MAX_PATHS_SHOWN]],
         "more": max(0, len(versions) - MAX_PATHS_SHOWN),

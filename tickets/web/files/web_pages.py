@@ -34,8 +34,8 @@ _FROM_THE_ROOT = re.compile(r"""(\s(?:src|href)=["'])/(?!/)""")
 
 
 def page_url(showcase: Showcase, path: str, online: bool = False) -> str:
-    ticket = {"right": showcase.right, "page": path, "online": online}
-    return _base(signing.dumps(ticket, salt=SALT, compress=True)) + quote(path)
+    granted = {"right": showcase.right, "page": path, "online": online}
+    return _base(signing.dumps(granted, salt=SALT, compress=True)) + quote(path)
 
 
 @require_safe
