@@ -194,6 +194,7 @@ def test_what_was_handed_in_outlasts_a_long_wait_and_what_it_superseded_does_not
     store_attachment(owner, stage.channel, "another", BytesIO())
     forget()
 
-    kept = stage.start(ticket).finish().round.result.attachments.get()
-    assert kept.path.read_text() == "final"
+    result = stage.start(ticket).finish().round.result
+    assert result.attachments.get().path.read_text() == "final"
+    assert [file["path"] for file in result.data["handed_in"]] == ["report.md"]
     assert Attachment.objects.filter(name="report.md").count() == 1

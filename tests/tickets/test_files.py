@@ -170,7 +170,7 @@ def test_a_link_keeps_its_result_and_its_choice_of_files_until_it_is_updated(fil
     dialog = me.get(f"/results/{round.id}/share/").text
     assert "shows an earlier result" in dialog
     assert re.findall("checked> (\\S+)</label></li>", dialog) == ["index.html", "a.css"]
-    me.post(f"/results/{round.id}/share/?update={share.id}", {"listed": 3, "file": [0, 1]})
+    me.post(f"/results/{round.id}/share/?update={share.id}", {"listed": 3, "file": [0, 2]})
     assert given() == [("index.html", b"<"), ("a.css", b"2")]
 
 
