@@ -13,4 +13,5 @@ class ActionForm(forms.Form):
         try:
             yield
         except ValidationError as refusal:
-            self.add_error(None, refusal)
+            for name, errors in refusal.update_error_dict({}).items():
+                self.add_error(name if name in self.fields else None, ValidationError(errors))

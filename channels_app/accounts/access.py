@@ -61,6 +61,12 @@ def access_member(request: HttpRequest) -> Member:
     raise Http404
 
 
+def access_admin(request: HttpRequest) -> Member:
+    if (member := access_member(request)).is_admin:
+        return member
+    raise Http404
+
+
 def access_user(request: HttpRequest) -> User:
     if isinstance(request.user, User):
         return request.user

@@ -1,6 +1,8 @@
+import re
 from functools import cache, partial
 from zoneinfo import available_timezones
 
+from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
@@ -18,6 +20,9 @@ def create_user(username: str, password: str | None, name: str = "") -> User:
     """Raises a ValidationError keyed by the argument at fault."""
     validate_storable(username + name)
     user = User(username=User.normalize_username(username.strip()), name=name.strip())
+    if not re.fullmatch(UnicodeUsernameValidator.regex, user.username):
+        advice = _("Use letters, digits and . _ - + @ only, with no spaces.")
+        raise ValidationError({"username": advice})
     user.clean_fields(exclude=["password"])
     taken = ValidationError({"username": _("This username is taken. Choose another.")})
     if user.username.upper() == AGENT_NAME:

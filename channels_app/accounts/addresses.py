@@ -1,10 +1,25 @@
 """Links that are meant for someone else's device."""
 
+from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+import segno
 from django.conf import settings
 from django.http import HttpRequest
+
+
+@dataclass(frozen=True)
+class Link:
+    url: str
+    qr: str  # SVG
+    works_only_here: bool
+
+
+def link_to(request: HttpRequest, path: str) -> Link:
+    url = shareable_url(request, path)
+    qr = segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", border=3)
+    return Link(url, qr, works_only_here(url))
 
 
 def shareable_url(request: HttpRequest, path: str) -> str:

@@ -53,6 +53,8 @@ class SignUpForm(ActionForm):
     name = forms.CharField(label=_("Name"), widget=forms.TextInput({"autocomplete": "name"}))
     username = _username(_("For signing in and for mentions. No spaces."))
     password = _password(_("Password"), "new", _("At least 8 characters."))
+    # Someone whose username was taken need not type it on a phone again.
+    password.widget.render_value = True
 
 
 class NewPasswordForm(ActionForm):
@@ -78,8 +80,7 @@ class StandingForm(ActionForm):
     is_active = forms.NullBooleanField(widget=forms.HiddenInput)
 
 
-class InviteForm(ActionForm):
-    role = _role()
+class LinkForm(ActionForm):
     channels = forms.TypedMultipleChoiceField(
         label=_("Add them to these channels"),
         coerce=int,
@@ -94,12 +95,39 @@ class InviteForm(ActionForm):
         widget=forms.RadioSelect,
     )
 
-    def __init__(self, data: Any, channels: Iterable[Channel]) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, channels: Iterable[Channel], **options: Any) -> None:
+        super().__init__(data, **options)
         if choices := [(each.id, each.name) for each in channels]:
             self.fields["channels"].choices = choices  # type: ignore[attr-defined]
         else:
             del self.fields["channels"]
+
+
+class InviteForm(LinkForm):
+    role = _role()
+    field_order = ["role"]
+
+
+class TeamsForm(LinkForm):
+    teams = forms.CharField(
+        label=_("Team names"),
+        help_text=_("One a line. You can paste a column from a spreadsheet."),
+        widget=forms.Textarea({"rows": 6, "placeholder": _("Team 1")}),
+    )
+    channels_each = forms.TypedChoiceField(
+        label=_("Work channels for each team"),
+        help_text=_(
+            "A channel does one task at a time. With two, a team can start the next while it waits."
+        ),
+        coerce=int,
+        choices=[(count, count) for count in (1, 2, 3)],
+        initial=2,
+        widget=forms.RadioSelect,
+    )
+    field_order = ["teams", "channels_each"]
+
+    def clean_teams(self) -> list[str]:
+        return [name for line in self.cleaned_data["teams"].splitlines() if (name := line.strip())]
 
 
 class ProfileForm(ActionForm):

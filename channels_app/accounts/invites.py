@@ -36,6 +36,12 @@ def open_invites(actor: Member) -> QuerySet[Invite]:
     return invites.exclude(channels__in=closed).prefetch_related("channels").order_by("-id")
 
 
+def team_invites(actor: Member) -> QuerySet[Invite]:
+    """Those into a private channel. They go on paper, so none that makes an admin is among them."""
+    found = open_invites(actor).filter(channels__private=True).exclude(role=Member.Role.ADMIN)
+    return found.distinct().order_by("id")
+
+
 def create_invite(
     actor: Member, role: str, days: int = DEFAULT_DAYS, channels: Collection[int] = ()
 ) -> Invite:

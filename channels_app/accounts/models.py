@@ -1,4 +1,5 @@
 from datetime import UTC, tzinfo
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -9,6 +10,9 @@ from django.db import models
 from django.db.models.functions import Upper
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from channels_app.rooms.models import Channel
 
 AGENT_NAME = "AXIT"
 
@@ -132,6 +136,15 @@ class Invite(models.Model):
     uses = models.PositiveIntegerField(default=0)
     expires_at = models.DateTimeField()
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def channels_in_order(self) -> list["Channel"]:
+        """A team's own come before those that everyone shares."""
+        return sorted(self.channels.all(), key=lambda each: (not each.private, each.id))
+
+    @property
+    def private_channels(self) -> list[str]:
+        return [each.name for each in self.channels_in_order if each.private]
 
 
 class ApiToken(models.Model):

@@ -94,7 +94,7 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
     user = known.user if known else _sign_up(invite, login.user).user
     assert user
     SocialAccount.objects.get_or_create(**identity, user=user)
-    return welcome(request, invites.accept_invite(invite, user))
+    return welcome(request, invite, invites.accept_invite(invite, user))
 
 
 def _sign_up(invite: Invite, claimed: User) -> Member:

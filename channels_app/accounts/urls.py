@@ -4,7 +4,7 @@ from django.urls import include, path
 from channels_app.accounts import oidc
 from channels_app.accounts.api import own as own_api
 from channels_app.accounts.api import people as people_api
-from channels_app.accounts.views import entering, own, people
+from channels_app.accounts.views import entering, inviting, own, people
 
 _rest = [
     path("auth/token/", own_api.SignIn.as_view()),
@@ -35,8 +35,10 @@ urlpatterns = [
     path("members/", people.members, name="members"),
     path("members/<int:member_id>/", people.profile, name="member"),
     path("members/<int:member_id>/reset-link/", people.reset_link, name="reset_link"),
-    path("invites/", people.invite_list, name="invites"),
-    path("invites/<int:invite_id>/", people.invite, name="invite"),
+    path("invites/", inviting.invite_list, name="invites"),
+    path("invites/teams/", inviting.team_codes, name="team_codes"),
+    path("invites/teams/new/", inviting.teams, name="teams"),
+    path("invites/<int:invite_id>/", inviting.invite, name="invite"),
     path("workspace/", people.workspace, name="workspace"),
     path("workspaces/new/", people.new_workspace, name="new_workspace"),
     path("account/", own.account, name="account"),

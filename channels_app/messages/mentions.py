@@ -14,6 +14,12 @@ from channels_app.accounts.models import AGENT_NAME, Member
 # ASCII word boundaries: a Korean particle may follow, the rest of a name or an address may not.
 _START = re.compile(r"(?<![\w.+/@-])@(?=[^\s@])", re.ASCII)
 _END = re.compile(r"(?!\w|[./@-]\w)", re.ASCII)
+_EVERYONE = re.compile(f"(?:channel|here|everyone){_END.pattern}", re.ASCII | re.IGNORECASE)
+
+
+def calls_everyone(html: str) -> bool:
+    """Typed text cannot look like this, for its angle brackets are escaped."""
+    return '<span class="mention everyone">' in html
 
 
 def handles_of(people: Iterable[Member]) -> dict[str, int]:
@@ -47,7 +53,7 @@ class Finder:
                 done = end
         yield Token("text", "", 0, content=text[done:])
 
-    def _mention_at(self, text: str, start: int) -> tuple[int, dict[str, int]] | None:
+    def _mention_at(self, text: str, start: int) -> tuple[int, dict[str, str | int]] | None:
         end = start + len(AGENT_NAME)
         if text[start:end].upper() == AGENT_NAME and _END.match(text, end):
             self.agent = True
@@ -56,6 +62,8 @@ class Finder:
             if (member_id := self.handles.get(text[start:end].lower())) and _END.match(text, end):
                 self.people.add(member_id)
                 return end, {"data-member": member_id}
+        if word := _EVERYONE.match(text, start):
+            return word.end(), {"class": "mention everyone"}
         return None
 
 

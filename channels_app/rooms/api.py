@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_colleague, access_member, visible_members
 from channels_app.accounts.models import Member
+from channels_app.api.bodies import body_of
 from channels_app.rooms import actions
 from channels_app.rooms.access import access_channel, people_in, visible_channels
 from channels_app.rooms.models import Channel, ChannelMember
@@ -33,8 +34,11 @@ class ChannelSerializer(serializers.ModelSerializer[Channel]):
 class ChannelChangeSerializer(serializers.Serializer[None]):
     name = serializers.CharField(required=False)
     topic = serializers.CharField(required=False, allow_blank=True)
-    archived = serializers.BooleanField(required=False)
-    muted = serializers.BooleanField(required=False, help_text="For the caller alone.")
+    # Without a default of None, a form that leaves these out would mean "false".
+    archived = serializers.BooleanField(allow_null=True, default=None)
+    muted = serializers.BooleanField(
+        allow_null=True, default=None, help_text="For the caller alone."
+    )
 
 
 class DirectSerializer(serializers.Serializer[None]):
@@ -89,9 +93,8 @@ class Directs(APIView):
     def post(self, request: Request) -> Response:
         """The caller's direct channel with these people. It is made if there is none."""
         actor = access_member(request)
-        given = DirectSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        others = [access_colleague(actor, each) for each in given.validated_data["members"]]
+        ids = body_of(request, DirectSerializer)["members"]
+        others = [access_colleague(actor, each) for each in ids]
         return _described(actor, actions.open_direct(actor, others).id)
 
 
@@ -104,9 +107,7 @@ class OneChannel(InChannel):
     @extend_schema(request=ChannelChangeSerializer, responses=ChannelSerializer)
     def patch(self, request: Request, channel_id: int) -> Response:
         """Rename, set the topic, archive or mute."""
-        given = ChannelChangeSerializer(data=request.data, partial=True)
-        given.is_valid(raise_exception=True)
-        words = dict(given.validated_data)
+        words = body_of(request, ChannelChangeSerializer)
         archived, muted = words.pop("archived", None), words.pop("muted", None)
         with transaction.atomic():
             if archived is False:

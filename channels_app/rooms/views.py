@@ -12,8 +12,10 @@ from channels_app.shell import access_entry, listing_of
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    listing = listing_of(request)
-    for entry in [*listing.joined, *listing.direct]:
+    """The channel that this browser was last in, or else the first in the sidebar."""
+    listing, last = listing_of(request), request.COOKIES.get("channel")
+    entries = [*listing.joined, *listing.direct]
+    for entry in sorted(entries, key=lambda each: str(each.channel.id) != last):
         return redirect("channel", entry.channel.id)
     return browse(request) if listing.named else render(request, "rooms/none.html")
 

@@ -1,28 +1,30 @@
 // What every signed-in page does for its person: workspace, time zone and push.
-import { call, me } from "./own-api.js";
+import { call } from "./api.js";
+import { channel, pushDevice, timeZone, workspace } from "./app.js";
 import { obstacle, register, subscription } from "./push.js";
 
-const { workspace } = document.querySelector(".app").dataset;
 const menu = document.querySelector(".workspaces");
 
-// Tabs share cookies, so the one in use says again which workspace it shows.
-function claimWorkspace() {
-  if (!document.hidden) document.cookie = `workspace=${workspace}; path=/; samesite=lax; max-age=31536000`;
+// Tabs share cookies, so the one in use says again where its person is.
+function notePlace() {
+  for (const [name, id] of Object.entries({ workspace, channel })) {
+    if (id && !document.hidden) document.cookie = `${name}=${id}; path=/; samesite=lax; max-age=31536000`;
+  }
 }
-claimWorkspace();
-for (const use of ["focus", "pointerdown", "keydown"]) addEventListener(use, claimWorkspace, true);
+notePlace();
+for (const use of ["focus", "pointerdown", "keydown"]) addEventListener(use, notePlace, true);
 document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-Workspace"] = workspace));
 
 document.addEventListener("click", ({ target }) => menu.contains(target) || (menu.open = false));
 menu.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.open = false));
 
-if (!me.dataset.timeZone) {
+if (!timeZone) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   for (const select of document.getElementsByName("time_zone")) select.value = zone;
-  call("PATCH", "me/", { time_zone: zone }).catch(console.warn);
+  call("PATCH", "me/", { time_zone: zone });
 }
 
-if (!obstacle() && !me.dataset.device) {
+if (!obstacle() && !pushDevice) {
   // A browser that was subscribed before this sign-in goes on hearing without being asked again.
   const earlier = await subscription();
   if (earlier) register(earlier).then(() => dispatchEvent(new Event("push-registered")), console.warn);

@@ -41,6 +41,13 @@ export async function callOrToast(method, path, body) {
   return data;
 }
 
+/** The data, or an error whose message can be shown. */
+export async function callOrThrow(method, path, body) {
+  const { data, refusal } = await call(method, path, body);
+  if (refusal) throw new Error(refusal);
+  return data;
+}
+
 // <button data-call="PATCH channels/1/" data-body="{…}" data-then="/next/">; an empty `then` reloads.
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-call]");

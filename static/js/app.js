@@ -4,6 +4,8 @@ const { dataset } = document.querySelector(".app");
 export const workspace = Number(dataset.workspace);
 export const me = Number(dataset.member);
 export const isAdmin = dataset.admin === "true";
+/** Both are empty until this person's browser has told the server. */
+export const { timeZone, pushDevice } = dataset;
 /** 0 on a page that belongs to no channel. */
 export const channel = Number(dataset.channel);
 

@@ -1,4 +1,4 @@
-// Offers people, and the agent, after an @.
+// Offers the agent, people and the whole channel after an @.
 import { addressOf, request } from "./api.js";
 import { channel, me } from "./app.js";
 import { on } from "./connection.js";
@@ -9,7 +9,8 @@ import { words } from "./messages.js";
 const MAX_OFFERS = 7;
 const BEFORE_CARET = /(?:^|[^\w.+/@-])@([^\s@]{0,40})$/;
 
-const agent = { name: words.agent, username: words.agent };
+const agent = { name: words.agent, username: words.agent, note: words.agentRole };
+const wholeChannel = { name: "@channel", username: "channel", note: words.everyone };
 let people;
 
 async function fetchPeople() {
@@ -33,7 +34,8 @@ function handleOf(person, everyone) {
 }
 
 export class Completion {
-  constructor(form) {
+  constructor(form, onWholeChannel) {
+    this.onWholeChannel = onWholeChannel;
     this.field = form.elements.text;
     this.list = form.querySelector(".completions");
     this.field.addEventListener("input", () => this.#offer());
@@ -74,8 +76,8 @@ export class Completion {
     const everyone = await (people ??= fetchPeople());
     if (this.#typed === undefined || document.activeElement !== this.field) return;
     const wanted = searchable(this.#typed);
-    const offers = [agent, ...everyone.filter((person) => person.member !== me)]
-      .filter(({ name, username }) => searchable(`${name} ${username}`).includes(wanted))
+    const offers = [agent, ...everyone.filter((person) => person.member !== me), ...(words.everyone ? [wholeChannel] : [])]
+      .filter(({ name, username, note = "" }) => searchable(`${name} ${username} ${note}`).includes(wanted))
       .slice(0, MAX_OFFERS);
     if (!offers.length) return this.close();
     this.list.replaceChildren(...offers.map((person) => this.#optionFor(person, everyone)));
@@ -86,13 +88,13 @@ export class Completion {
   #optionFor(person, everyone) {
     const option = fromTemplate("completion");
     const [avatar, name, note] = option.children;
-    option.id = `${this.list.id}-${person.member ?? "agent"}`;
+    option.id = `${this.list.id}-${person.member ?? person.username}`;
     option.dataset.handle = handleOf(person, everyone);
-    if (person === agent) avatar.replaceWith(fromTemplate("streaming").querySelector(".avatar"));
-    avatar.classList.add(`hue-${person.member % 10}`);
+    avatar.classList.add(person.member ? `hue-${person.member % 10}` : "thing");
     avatar.textContent = [...person.name][0].toUpperCase();
+    if (person === agent) avatar.replaceWith(fromTemplate("streaming").querySelector(".avatar"));
     name.textContent = person.name;
-    note.textContent = person === agent ? words.agentRole : `@${person.username}`;
+    note.textContent = person.note ?? `@${person.username}`;
     return option;
   }
 
@@ -104,6 +106,7 @@ export class Completion {
   #choose(option) {
     const typed = this.#typed;
     if (option && typed !== undefined) this.#type(`${option.dataset.handle} `, this.field.selectionStart - typed.length);
+    if (option?.dataset.handle === wholeChannel.username) this.onWholeChannel();
     this.close();
   }
 

@@ -23,7 +23,7 @@ export class Composer {
     this.thread = threadOf(pane);
     this.form = pane.querySelector(".composer");
     this.field = this.form.elements.text;
-    this.completion = new Completion(this.form);
+    this.completion = new Completion(this.form, () => this.#address(false));
     this.uploads = new Uploads(pane, (refusal) => this.#filesChanged(refusal));
 
     this.form.addEventListener("submit", (event) => this.#submit(event));
@@ -112,9 +112,13 @@ export class Composer {
     this.#showAddressee();
   }
 
-  #switchAddressee() {
-    this.#choice = !this.#toAgent;
+  #address(toAgent) {
+    this.#choice = toAgent;
     this.#edited();
+  }
+
+  #switchAddressee() {
+    this.#address(!this.#toAgent);
     if (hasKeyboard) this.field.focus();
   }
 

@@ -14,6 +14,7 @@ document.addEventListener("submit", ({ submitter }) => {
 document.addEventListener("click", ({ target }) => {
   const source = target.closest("[data-copy]")?.previousElementSibling;
   if (source) copy(source.textContent);
+  if (target.closest("[data-print]")) print();
 });
 
 document.addEventListener("input", ({ target }) => {

@@ -1,4 +1,5 @@
-import { call, me } from "./own-api.js";
+import { callOrThrow } from "./api.js";
+import { pushDevice } from "./app.js";
 import { obstacle, register, subscribe, subscription } from "./push.js";
 import { toast } from "./toast.js";
 
@@ -22,15 +23,15 @@ onPress("[data-turn-on]", async () => {
 });
 
 onPress("[data-turn-off]", async () => {
-  await call("DELETE", `push/devices/${me.dataset.device}/`);
+  await callOrThrow("DELETE", `push/devices/${pushDevice}/`);
   await (await subscription())?.unsubscribe();
   reload();
 });
 
-onPress("[data-remove]", ({ dataset }) => call("DELETE", `push/devices/${dataset.remove}/`).then(reload));
+onPress("[data-remove]", ({ dataset }) => callOrThrow("DELETE", `push/devices/${dataset.remove}/`).then(reload));
 
 onPress("[data-test]", async () => {
-  const { results } = await call("POST", "push/test/");
+  const { results } = await callOrThrow("POST", "push/test/");
   const errors = results.map(({ error }) => error).filter(Boolean);
   toast(errors.length ? `${panel.dataset.unsent} ${errors.join(", ")}` : panel.dataset.sent);
 });

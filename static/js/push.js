@@ -1,5 +1,5 @@
 // This browser's push subscription.
-import { call } from "./own-api.js";
+import { callOrThrow } from "./api.js";
 
 const agent = navigator.userAgent;
 // An iPad says that it is a Mac.
@@ -20,7 +20,7 @@ export async function subscription() {
 }
 
 export async function subscribe() {
-  const { public_key: applicationServerKey } = await call("GET", "push/settings/");
+  const { public_key: applicationServerKey } = await callOrThrow("GET", "push/settings/");
   await navigator.serviceWorker.register("/service-worker.js");
   const { pushManager } = await navigator.serviceWorker.ready;
   // An old one may be dead, or made for another server's key.
@@ -33,5 +33,5 @@ export function register(subscribed) {
   const browser = first("Whale", "SamsungBrowser", "Edg", "Firefox", "Chrome", "Safari");
   const system = first("Android", "iPhone", "iPad", "Windows", "Mac", "Linux");
   const name = [{ Edg: "Edge", SamsungBrowser: "Samsung Internet" }[browser] ?? browser, system];
-  return call("POST", "push/devices/", { ...subscribed.toJSON(), name: name.filter(Boolean).join(" · ") });
+  return callOrThrow("POST", "push/devices/", { ...subscribed.toJSON(), name: name.filter(Boolean).join(" · ") });
 }

@@ -46,6 +46,15 @@ on("working", ({ channel, working }) => {
   if (dot) dot.hidden = !working;
 });
 
+// Each channel is a page of its own, and a long list must not jump back to its top on the way.
+const sidebar = document.getElementById("sidebar");
+const sections = sidebar.querySelector(".sections");
+const showCurrent = () => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+addEventListener("pagehide", () => sessionStorage.setItem("axit:sidebar", sections.scrollTop));
+sidebar.addEventListener("toggle", showCurrent);
+
 onUnread(showUnread);
 markCurrent();
 showUnread();
+sections.scrollTop = sessionStorage.getItem("axit:sidebar");
+showCurrent();

@@ -19,7 +19,7 @@ async function load(url) {
     document.dispatchEvent(new Event("threadclosed"));
   } else {
     // htmx reports a failure as an event, which becomes a toast.
-    await htmx.ajax("GET", url, { source: panel, target: panel, swap: "innerHTML settle:0ms" }).catch(() => {});
+    await htmx.ajax("GET", url, { source: panel, target: panel }).catch(() => {});
   }
   markOpenRoot();
 }

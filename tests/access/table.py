@@ -74,6 +74,8 @@ TABLE = [
     row("POST /members/{member}/", WORKSPACE_ADMIN, role="admin"),
     row("POST /members/{member}/reset-link/", WORKSPACE_ADMIN),
     row("POST /invites/", ADMINS, role="admin", days=1),
+    row("GET /invites/teams/", ADMINS),
+    row("POST /invites/teams/new/", ADMINS, teams="Red", channels_each=2, days=1),
     row("GET /invites/{invite}/", OWNER_ALONE),
     row("POST /workspace/", ADMINS, name="New", language="en"),
     row("POST /workspaces/new/", ADMINS, name="New", language="en"),

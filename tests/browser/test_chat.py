@@ -75,6 +75,14 @@ def test_the_composer_says_when_a_mention_calls_the_agent(screen_of, owner, talk
     expect(page.get_by_role("button", name="People only")).to_be_visible()
 
 
+def test_calling_the_whole_channel_is_no_request(screen_of, owner, work_channel):
+    page = screen_of(owner, address(work_channel))
+    page.keyboard.type("Lunch, @cha")
+    page.get_by_role("option", name="Everyone in this channel").click()
+    page.keyboard.press("Enter")
+    expect(page.locator('[data-addressed="false"] .mention.everyone')).to_have_text("@channel")
+
+
 def test_enter_does_not_send_half_a_syllable(screen_of, owner, talk_channel):
     page = screen_of(owner, address(talk_channel))
     field = page.locator("textarea")

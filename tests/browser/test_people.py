@@ -45,6 +45,24 @@ def test_a_phone_joins_by_link_and_is_shut_out_by_deactivation(
     expect(phone.get_by_role("heading", name="Welcome back")).to_be_visible()
 
 
+def test_an_organiser_sets_up_teams_and_keeps_their_place_in_a_long_sidebar(owner, screen_of):
+    page = screen_of(owner, "/invites/")
+    page.get_by_role("link", name="Set up teams").click()
+    page.get_by_label("Team names").fill("\n".join(f"Team {n}" for n in range(1, 16)))
+    page.get_by_role("button", name="Make channels and codes").click()
+    expect(page.get_by_role("img", name="QR code")).to_have_count(15)
+    check_accessibility(page)
+
+    last = page.locator("#sidebar").get_by_role("link", name="Team 15-B")
+    expect(last).not_to_be_in_viewport()
+    last.click()
+    expect(page).to_have_title(re.compile("Team 15-B"))
+    expect(page.locator("#offline")).to_have_attribute("data-connected", "true")
+    expect(last).to_be_in_viewport()
+    page.goto("/")
+    expect(page).to_have_title(re.compile("Team 15-B"))
+
+
 def test_the_way_to_the_provider_and_back_breaks_no_policy(settings, owner, chat_url, new_page):
     with running_provider(settings):
         page = new_page()

@@ -238,3 +238,8 @@ def test_a_link_lands_in_its_own_workspace_whichever_was_open(owner):
     assert shown(f"/?workspace={second.workspace_id}") == shown("/members/") == second
     assert shown(f"/members/{owner.id}/") == owner
     assert browser.get(f"/channels/{10**30}/").status_code == 404
+
+
+def test_a_role_sent_as_a_form_deactivates_nobody(api, owner, teammate):
+    path = f"/api/v1/members/{teammate.id}/"
+    assert api(owner).patch(path, {"role": "admin"}, format="multipart").json()["is_active"]

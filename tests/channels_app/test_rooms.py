@@ -83,3 +83,9 @@ def test_kakaotalk_is_offered_the_real_browser(client, owner):
     kakaotalk = {"User-Agent": "Mozilla/5.0 (iPhone) Mobile/15E148 KAKAOTALK 10.4.3"}
     assert offer in client.get("/sign-in/?next=/", headers=kakaotalk).text
     assert "kakaotalk://" not in client.get("/sign-in/").text
+
+
+def test_a_change_sent_as_a_form_leaves_the_rest_alone(api, owner, talk_channel):
+    path = f"/api/v1/channels/{talk_channel.id}/"
+    api(owner).patch(path, {"muted": True})
+    assert api(owner).patch(path, {"topic": "Lunch"}, format="multipart").json()["muted"]

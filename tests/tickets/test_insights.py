@@ -245,3 +245,9 @@ class TestAuditLog:
             text = client.get("/agent/audit/").text
         text += "".join(client.get(f"/agent/audit/?page={n}").text for n in (2, 3))
         assert [text.count(f"flow-{number}.") for number in range(120)] == [1] * 120
+
+
+def test_the_audit_log_still_shows_a_setting_that_is_gone(client, owner):
+    audit(owner, "settings_changed", None, bygone="7")
+    client.force_login(owner.user)
+    assert "bygone: 7" in client.get("/agent/audit/").text

@@ -1,6 +1,7 @@
 import pytest
 from django.db.models.functions import Now
 
+from channels_app.rooms.actions import set_archived
 from tests.models import calls, plan
 from tickets.gateway.errors import ModelError
 from tickets.gateway.ledger import begin_call, charged_this_month, check_budget, end_call
@@ -154,3 +155,29 @@ def test_after_a_long_pause_the_queue_is_in_its_order_even_if_resuming_was_cut_s
     sweep()
 
     assert [stage.fresh(each).place for each in tickets] == [None, 1, 2, 3]
+
+
+def test_admins_are_told_while_the_saved_key_is_refused(stage, client, owner, teammate):
+    def is_told(member):
+        client.force_login(member.user)
+        return "refuses the saved API key" in client.get("/tasks/").text
+
+    def save(key):
+        client.post("/engine/", {"engine": "claude", "api_key": key, "base_url": stage.model.url})
+
+    assert not is_told(owner)
+    save("a-slip")
+    assert not is_told(owner)
+    stage.model.key = "new-key"
+    assert stage.planned().state == "failed"
+    assert (is_told(teammate), is_told(owner)) == (False, True)
+    save("new-key")
+    assert not is_told(owner)
+
+
+def test_nothing_is_retried_in_an_archived_channel(stage, api, owner):
+    ticket = stage.planned()
+    set_archived(owner, stage.channel, True)
+    assert api(owner).post(f"/api/v1/tickets/{ticket.id}/stop/").status_code == 200
+    assert "archived" in api(owner).post(f"/api/v1/tickets/{ticket.id}/retry/").text
+    assert stage.fresh(ticket).state == "stopped"

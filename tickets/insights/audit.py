@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.core.exceptions import FieldDoesNotExist
 from django.db.models import BooleanField, ExpressionWrapper, Model, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import AGENT_NAME, Member
 from channels_app.rooms.access import visible_channels
+from tickets.gateway.engines import EngineForm
 from tickets.insights.channels import channel_names, unreadable_channel
 from tickets.insights.events import BY_THE_AGENT, DECISIONS, EVENTS, Kind
 from tickets.insights.period import Period
@@ -107,7 +109,7 @@ def _details(row: History) -> list[str]:
     if row.event == "write_policy_changed":
         return [_setting(WritePolicy, name, str(value)) for name, value in data.items()]
     if row.event == "engine_changed":
-        return [name.replace("_", " ") for name in data]
+        return [str(field.label) for name, field in EngineForm.base_fields.items() if name in data]
     if row.event == "decided":
         return [data["choice"] if data["kind"] == "question" else ""]
     write = dict(Type.choices).get(data.get("type"))
@@ -117,6 +119,9 @@ def _details(row: History) -> list[str]:
 
 
 def _setting(policy: type[Model], name: str, value: str) -> str:
-    field: Any = policy._meta.get_field(name)
+    try:
+        field: Any = policy._meta.get_field(name)
+    except FieldDoesNotExist:  # the history outlives a setting
+        return f"{name}: {value}"
     plain = {"True": _("On"), "False": _("Off"), "None": "–", "": "–"} | dict(field.flatchoices)
     return f"{field.verbose_name}: {plain.get(value, value)}"

@@ -86,9 +86,8 @@ def _cost_in_words(row: Cost) -> tuple[str, str]:
     if row.dollars is None:
         return _("%(tokens)s tokens") % tokens if row.tokens else "–", ""
     money = f"${row.dollars:,.4f}" if 0 < row.dollars < 0.01 else f"${row.dollars:,.2f}"
-    return money, _(
-        "+ %(tokens)s tokens with no known price"
-    ) % tokens if row.unpriced_tokens else ""
+    remark = _("+ %(tokens)s tokens with no known price") % tokens
+    return money, remark if row.unpriced_tokens else ""
 
 
 def _time_bars(times: Times) -> list[Bar]:

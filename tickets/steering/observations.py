@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from channels_app.accounts.models import Member
-from channels_app.rooms.access import visible_channels
+from channels_app.rooms.access import refuse_if_archived, visible_channels
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import refresh_decisions
 from tickets.lifecycle.models import Mandate, Round
@@ -37,6 +37,7 @@ def _settle(actor: Member, observation_id: int, state: Observation.State) -> Non
         refresh_decisions(ticket)
         note(ticket, f"observed_{state}", actor=actor)
         if state == Observation.State.STARTED:
+            refuse_if_archived(actor, ticket.channel)
             change(ticket, requester=actor)
             open_round(ticket, ticket.round.number + 1, Round.Cause.FIRST)
             accept(ticket, checked_plan(seen.plan), Mandate.Basis.EXPLICIT)

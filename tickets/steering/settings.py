@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.core.validators import validate_domain_name
 from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
+from channels_app.accounts.access import require_admin
 from channels_app.accounts.models import Member
 from channels_app.rooms.access import access_channel
 from tickets.leases.rules import channel_locked
@@ -19,11 +20,6 @@ from tickets.steering.pausing import follow_pause, out_of_step_with_pause
 
 # Whoever may delegate in a channel can change these. The rest is for admins.
 TEAM_FIELDS = ("instructions", "memory", "approve_plans", "parallel_reading", "web_open")
-
-
-def require_admin(actor: Member) -> None:
-    if not actor.is_admin:
-        raise PermissionDenied(_("Only an admin can change this. Ask one to do it."))
 
 
 def change_workspace_policy(actor: Member, **fields: Any) -> None:

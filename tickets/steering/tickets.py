@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
+from channels_app.rooms.access import refuse_if_archived
 from tickets.leases import rules as leases
 from tickets.lifecycle.access import access_ticket, require_delegator
 from tickets.lifecycle.models import Round, Ticket
@@ -24,6 +25,7 @@ def stop_ticket(actor: Member, ticket_id: int) -> None:
 def retry_ticket(actor: Member, ticket_id: int) -> None:
     with _steered(actor, ticket_id) as ticket:
         if ticket.state in RETRIABLE:
+            refuse_if_archived(actor, ticket.channel)
             reopen(ticket, Round.Cause.RETRY, actor)
         elif ticket.state not in OPEN or ticket.round.number == 1:
             raise ValidationError(_("Only a failed, stopped or incomplete task can be retried."))

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from channels_app.accounts.access import access_user, known_members
+from channels_app.accounts.access import access_admin, access_user, known_members
 from channels_app.accounts.models import Member
 from tickets.insights.audit import audit_log, entries
 from tickets.insights.channels import channel_names
@@ -19,10 +19,9 @@ from tickets.insights.charts import charts_of, duration, percent
 from tickets.insights.events import Kind
 from tickets.insights.period import period_of
 from tickets.insights.report import report_for
-from tickets.web.settings import access_admin
 
 PAGE_LENGTH = 50
-QUICK_DAYS = (7, 30, 90)
+QUICK_DAYS = (1, 7, 30, 90)
 
 
 class PeriodForm(forms.Form):

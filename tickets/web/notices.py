@@ -1,8 +1,10 @@
 """What stands in the agent's way, shown above every screen while it does."""
 
 from functools import cache
+from http import HTTPStatus
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from django.utils.translation import gettext as _
 from channels_app.accounts.access import member_of
 from channels_app.accounts.models import Member
 from tickets.clock import from_now
+from tickets.gateway.models import ModelCall
 from tickets.policy.rules import workspace_policy
 from tickets.runs.models import Run, RunnerHost
 from tickets.runs.runner import ROUNDS_SECONDS
@@ -40,6 +43,9 @@ def _notices(member: Member) -> list[dict[str, str]]:
             advice, fix = _("An admin can see how to mend it."), ""
         notices.append({"text": f"{text} {advice}", "fix": fix})
     if member.is_admin:
+        if _key_is_refused(member.workspace_id):
+            text = _("The model service refuses the saved API key, so every task fails.")
+            notices.append({"text": text, "url": reverse("engine_settings")})
         runs = Run.objects.open().filter(channel__workspace_id=member.workspace_id)
         if stuck := runs.filter(round__unconfirmed=True).first():
             text = _(
@@ -48,3 +54,11 @@ def _notices(member: Member) -> list[dict[str, str]]:
             )
             notices.append({"text": text % {"host": stuck.host}})
     return notices
+
+
+def _key_is_refused(workspace_id: int) -> bool:
+    """By the latest answer. A key that failed its test was never saved."""
+    answered = ModelCall.objects.filter(workspace_id=workspace_id).exclude(status=None)
+    with_saved_key = answered.filter(~Q(role=ModelCall.Role.SETUP) | Q(status=HTTPStatus.OK))
+    latest = with_saved_key.order_by("-started_at").values_list("status", flat=True).first()
+    return latest == HTTPStatus.UNAUTHORIZED

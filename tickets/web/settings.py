@@ -8,13 +8,12 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from channels_app.accounts.access import access_member
-from channels_app.accounts.models import Member
+from channels_app.accounts.access import access_admin, access_member
 from channels_app.forms import ActionForm
 from channels_app.rooms.access import access_channel
 from tickets.gateway.engines import EngineForm
@@ -49,13 +48,6 @@ class PolicyForm(ActionForm):
         return False
 
 
-def access_admin(request: HttpRequest) -> Member:
-    member = access_member(request)
-    if not member.is_admin:
-        raise Http404
-    return member
-
-
 @login_required
 @sensitive_post_parameters("api_key")
 def engine_settings(request: HttpRequest) -> HttpResponse:
@@ -79,8 +71,8 @@ def agent_settings(request: HttpRequest) -> HttpResponse:
     if form.apply(partial(change_workspace_policy, admin)):
         messages.success(request, _("Saved."))
         return redirect("agent_settings")
-    used = sum(charged_this_month(admin.workspace_id).values()) / policy.month_cost
-    context = {"form": form, "policy": policy, "percent_used": round(used * 100)}
+    used = sum(charged_this_month(admin.workspace_id).values())
+    context = {"form": form, "policy": policy, "used": used}
     return render(request, "tickets/agent_settings.html", context)
 
 

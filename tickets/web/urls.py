@@ -3,7 +3,7 @@ from rest_framework.routers import SimpleRouter
 
 from tickets.steering.observations import dismiss_observed, start_observed
 from tickets.steering.tickets import move_to_front, retry_ticket, stop_ticket
-from tickets.web import boards, buttons, insights, settings, views
+from tickets.web import boards, buttons, insights, log, settings
 from tickets.web.api import insights as insights_api
 from tickets.web.api import steering, tickets
 from tickets.web.automation import urls as automation
@@ -29,8 +29,8 @@ pages = [
         for name, (route, action) in _BUTTONS.items()
     ),
     path("decisions/<int:decision_id>/answer/", buttons.decide, name="answer_decision"),
-    path("tickets/<int:ticket_id>/log/", views.log, name="ticket_log"),
-    path("tickets/<int:ticket_id>/log/before/<int:before>/", views.log, name="ticket_log"),
+    path("tickets/<int:ticket_id>/log/", log.log, name="ticket_log"),
+    path("tickets/<int:ticket_id>/log/before/<int:before>/", log.log, name="ticket_log"),
     path("tasks/", boards.tasks, name="tasks"),
     path("needs-you/", boards.needs_you, name="needs_you"),
     path("needs-you/count/", boards.needs_you_count, name="needs_you_count"),

@@ -45,7 +45,8 @@ class MemberSerializer(serializers.Serializer[Member]):
 
 class StandingSerializer(serializers.Serializer[Any]):
     role = _role(required=False)
-    is_active = serializers.BooleanField(required=False)
+    # Without a default of None, a form that leaves it out would mean "false".
+    is_active = serializers.BooleanField(allow_null=True, default=None)
 
 
 class ProfileSerializer(serializers.ModelSerializer[User]):

@@ -1,1 +1,1 @@
-"""The pages: getting in, the workspace's people, and one's own account."""
+"""The pages: getting in, inviting, the workspace's people, and one's own account."""

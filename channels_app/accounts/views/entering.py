@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from channels_app.accounts import actions, invites, passwords
 from channels_app.accounts.credentials import check_password, recheck_sockets
 from channels_app.accounts.forms import NewPasswordForm, SignInForm, SignUpForm
-from channels_app.accounts.models import Member, User
+from channels_app.accounts.models import Invite, Member, User
 
 
 def next_page(request: HttpRequest) -> str:
@@ -21,8 +21,15 @@ def next_page(request: HttpRequest) -> str:
     return wanted if is_ours else reverse("home")
 
 
-def welcome(request: HttpRequest, member: Member) -> HttpResponse:
+def welcome(request: HttpRequest, invite: Invite, member: Member) -> HttpResponse:
+    assert member.user
     auth.login(request, member.user)
+    chosen = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, "")
+    if not member.user.language and chosen in dict(settings.LANGUAGES):
+        actions.set_language(member.user, chosen)
+    for channel in invite.channels_in_order:
+        if member.channels.filter(id=channel.id).exists():
+            return redirect("channel", channel.id)
     return redirect(reverse("home", query={"workspace": member.workspace_id}))
 
 
@@ -62,10 +69,10 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     form = SignUpForm(request.POST or None)
     if request.method == "POST" and isinstance(request.user, User):
         with form.showing_refusal():
-            return welcome(request, invites.accept_invite(invite, request.user))
+            return welcome(request, invite, invites.accept_invite(invite, request.user))
     elif form.is_valid():
         with form.showing_refusal():
-            return welcome(request, invites.sign_up(invite, **form.cleaned_data))
+            return welcome(request, invite, invites.sign_up(invite, **form.cleaned_data))
     return render(request, "accounts/join.html", {"form": form, "invite": invite})
 
 

@@ -1,4 +1,3 @@
-import segno
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -6,18 +5,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from channels_app.accounts import actions, invites, passwords
+from channels_app.accounts import actions, passwords
 from channels_app.accounts.access import (
     access_member,
     known_members,
     require_admin,
     visible_members,
 )
-from channels_app.accounts.addresses import shareable_url, works_only_here
-from channels_app.accounts.forms import InviteForm, MemberForm, StandingForm, WorkspaceForm
+from channels_app.accounts.addresses import link_to
+from channels_app.accounts.forms import MemberForm, StandingForm, WorkspaceForm
 
 
 @login_required
@@ -55,35 +53,11 @@ def reset_link(request: HttpRequest, member_id: int) -> HttpResponse:
     member = access_member(request)
     person = get_object_or_404(known_members(member), id=member_id)
     try:
-        link = _link(request, passwords.reset_path(member, person))
+        link = link_to(request, passwords.reset_path(member, person))
     except PermissionDenied as refusal:
         context = {"person": person, "reason": refusal}
         return render(request, "accounts/reset_link.html", context, status=403)
     return render(request, "accounts/reset_link.html", {"person": person, "link": link})
-
-
-@login_required
-def invite_list(request: HttpRequest) -> HttpResponse:
-    member = access_member(request)
-    context = {"invites": invites.open_invites(member)}
-    form = InviteForm(request.POST or None, channels=invites.channels_to_offer(member))
-    if form.is_valid():
-        with form.showing_refusal():
-            return redirect("invite", invites.create_invite(member, **form.cleaned_data).id)
-    return render(request, "accounts/invites.html", {**context, "form": form})
-
-
-@login_required
-@never_cache
-def invite(request: HttpRequest, invite_id: int) -> HttpResponse:
-    member = access_member(request)
-    invite = invites.access_invite(member, invite_id)
-    if request.method == "POST":
-        invites.revoke_invite(member, invite.id)
-        messages.success(request, _("The link no longer works."))
-        return redirect("invites")
-    link = _link(request, reverse("join", args=[invite.code]))
-    return render(request, "accounts/invite.html", {"invite": invite, "link": link})
 
 
 @login_required
@@ -109,9 +83,3 @@ def new_workspace(request: HttpRequest) -> HttpResponse:
             admin = actions.start_another_workspace(member, **form.cleaned_data)
             return redirect(reverse("home", query={"workspace": admin.workspace_id}))
     return render(request, "accounts/workspace.html", {"form": form, "is_new": True})
-
-
-def _link(request: HttpRequest, path: str) -> dict[str, object]:
-    url = shareable_url(request, path)
-    picture = segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", border=3)
-    return {"url": url, "qr": picture, "works_only_here": works_only_here(url)}

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from channels_app.accounts.access import access_user
+from channels_app.accounts.access import access_admin, access_user
 from channels_app.accounts.models import Member
 from tickets.insights import spreadsheets
 from tickets.insights.audit import AuditEntry, audit_log, entries
@@ -20,7 +20,7 @@ from tickets.insights.events import Kind
 from tickets.insights.period import Period, period_of
 from tickets.insights.report import Report, report_for
 from tickets.lifecycle.models import History
-from tickets.web.settings import access_admin
+from tickets.web.api.filters import query_of
 
 _CSV = {(200, "text/csv"): OpenApiTypes.STR}
 
@@ -82,9 +82,7 @@ class AuditLogCsv(views.APIView):
 
 
 def _asked(request: Request, shape: type[PeriodFilter]) -> tuple[Member, Period, dict[str, Any]]:
-    admin, wanted = access_admin(request), shape(data=request.query_params)
-    wanted.is_valid(raise_exception=True)
-    filters = dict(wanted.validated_data)
+    admin, filters = access_admin(request), query_of(request, shape)
     days = filters.pop("first", None), filters.pop("last", None)
     return admin, period_of(access_user(request).zone, *days), filters
 

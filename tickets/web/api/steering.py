@@ -9,7 +9,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from channels_app.accounts.access import access_member
+from channels_app.accounts.access import access_admin, access_member
+from channels_app.api.bodies import body_of
 from channels_app.rooms.access import access_channel
 from tickets.decisions.models import Decision
 from tickets.planning.models import Observation
@@ -19,7 +20,6 @@ from tickets.steering import observations
 from tickets.steering.decisions import Answer, answer_decision, visible_decisions
 from tickets.steering.settings import change_channel_policy, change_workspace_policy
 from tickets.web.api.filters import narrowed
-from tickets.web.settings import access_admin
 
 
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
@@ -56,9 +56,8 @@ class Decisions(viewsets.ReadOnlyModelViewSet[Decision]):
     @action(methods=["post"], detail=True)
     def answer(self, request: Request, pk: str) -> Response:
         decision = self.get_object()
-        given = AnswerSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        answer_decision(access_member(request), decision.id, Answer(**given.validated_data))
+        answer = Answer(**body_of(request, AnswerSerializer))
+        answer_decision(access_member(request), decision.id, answer)
         return self.retrieve(request)
 
 
