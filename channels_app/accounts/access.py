@@ -10,7 +10,12 @@ from channels_app.compiled import Select
 
 
 def agent_of(workspace_id: int) -> Member:
-    return Member.objects.get(workspace_id=workspace_id, user=None)
+    return _agent.one(workspace_id=workspace_id)
+
+
+@Select
+def _agent(*, workspace_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(workspace_id=workspace_id, user=None)
 
 
 def memberships_of(user: User | AnonymousUser) -> QuerySet[Member]:
@@ -38,17 +43,22 @@ def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | N
 
 def memberships_in(request: HttpRequest) -> list[Member]:
     """Looked up once per request, however many layers ask. The one it is about comes first."""
-    if "_memberships" not in vars(request):
-        found = {str(each.workspace_id): each for each in _read_memberships(request.user)}
-        if named := request.GET.get("workspace"):
-            first = found.pop(named, None)
-            vars(request)["_memberships"] = [first, *found.values()] if first else []
-        else:
-            likely = likely_workspaces(request) if len(found) > 1 else []
-            preferred = [found.pop(each) for each in likely if each in found]
-            vars(request)["_memberships"] = [*preferred, *found.values()]
-    memberships: list[Member] = vars(request)["_memberships"]
-    return memberships
+    # REST wraps the request, and with a token finds another user in it than the middleware did.
+    by_user: dict[int | None, list[Member]]
+    by_user = vars(getattr(request, "_request", request)).setdefault("_memberships", {})
+    if request.user.pk not in by_user:
+        by_user[request.user.pk] = _in_order_for(request)
+    return by_user[request.user.pk]
+
+
+def _in_order_for(request: HttpRequest) -> list[Member]:
+    found = {str(each.workspace_id): each for each in _read_memberships(request.user)}
+    if named := request.GET.get("workspace"):
+        first = found.pop(named, None)
+        return [first, *found.values()] if first else []
+    likely = likely_workspaces(request) if len(found) > 1 else []
+    preferred = [found.pop(each) for each in likely if each in found]
+    return [*preferred, *found.values()]
 
 
 def member_of(request: HttpRequest) -> Member | None:

@@ -6,9 +6,9 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from channels_app.accounts.actions import time_zones
 from channels_app.accounts.invites import DEFAULT_DAYS
 from channels_app.accounts.models import Member
+from channels_app.accounts.time_zone_select import TimeZoneSelect
 from channels_app.forms import ActionForm
 from channels_app.rooms.models import Channel
 
@@ -33,14 +33,6 @@ def _role() -> forms.ChoiceField:
         choices=Member.Role.choices,
         initial=Member.Role.MEMBER,
         widget=forms.RadioSelect,
-    )
-
-
-def time_zone_field() -> forms.ChoiceField:
-    return forms.ChoiceField(
-        label=_("Time zone"),
-        choices=lambda: [("", "—"), *((each, each.replace("_", " ")) for each in time_zones())],
-        required=False,
     )
 
 
@@ -140,7 +132,7 @@ class ProfileForm(ActionForm):
         choices=[("", _("As the workspace")), *settings.LANGUAGES],
         required=False,
     )
-    time_zone = time_zone_field()
+    time_zone = forms.CharField(label=_("Time zone"), widget=TimeZoneSelect, required=False)
 
 
 class TokenForm(ActionForm):

@@ -1,9 +1,11 @@
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count
+from django.db.models import Case, Count, When
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from channels_app.accounts.access import access_member, visible_members
+from channels_app.accounts.directory import find_people
 from channels_app.rooms.actions import create_channel, describe_channel, open_direct
 from channels_app.rooms.forms import ChannelForm, DescriptionForm, DirectForm
 from channels_app.rooms.models import ChannelMember
@@ -53,11 +55,12 @@ def new_direct(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusal():
             return redirect("channel", open_direct(member, form.cleaned_data["people"]).id)
-    context = {
-        "form": form,
-        "people": sorted(people, key=lambda each: (each == member, each.name.casefold())),
-        "chosen": request.POST.getlist("people"),
-    }
+    ticked = DirectForm(people, request.POST or request.GET)
+    chosen = ticked.cleaned_data["people"] if ticked.is_valid() else people.none()
+    oneself_last = Case(When(id=member.id, then=1), default=0)
+    others = people.exclude(id__in=chosen).order_by(oneself_last, Lower("user__name"))
+    found = find_people(others, request.GET.get("q", ""))
+    context = {"form": form, "chosen": chosen, "found": found, "people": [*chosen, *found.people]}
     return render(request, "rooms/direct.html", context)
 
 
@@ -73,11 +76,12 @@ def channel_details(request: HttpRequest, channel_id: int) -> HttpResponse:
             describe_channel(entry.reader, channel, **form.cleaned_data)
             return redirect("channel", channel.id)
     people = visible_members(entry.reader).exclude(user=None).order_by("id")
+    typed = request.GET.get("q", "")
     context = {
         "channel": channel,
         "entry": entry,
         "form": form,
-        "inside": people.filter(channels=channel),
-        "outside": people.exclude(channels=channel),
+        "inside": find_people(people.filter(channels=channel), typed),
+        "outside": find_people(people.exclude(channels=channel), typed),
     }
     return render(request, "rooms/details.html", context)

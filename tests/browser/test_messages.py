@@ -146,6 +146,7 @@ def test_a_channel_is_joined_renamed_archived_and_left(screen_of, owner, teammat
 
     go_to(desk, "desk", "New message")
     desk.get_by_label("Find a person").fill("mate")
+    expect(desk.locator("main").get_by_role("checkbox")).to_have_count(1)
     desk.locator("main").get_by_role("checkbox").check()
     desk.get_by_role("button", name="Start talking").click()
     send(desk, "Just us")

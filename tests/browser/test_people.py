@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from channels_app.accounts.actions import create_workspace
+from channels_app.accounts.actions import create_workspace, update_profile
 from channels_app.accounts.invites import create_invite
 from channels_app.messages.actions import post_message
 from channels_app.models import Notification, User
@@ -192,3 +192,17 @@ def test_a_browser_that_cannot_do_push_is_told_why(
         owner, SETTINGS, "phone", lambda page: page.add_init_script(script), user_agent=user_agent
     )
     expect(page.locator("#this-device h2:visible")).to_contain_text(explanation)
+
+
+def test_people_beyond_a_pages_length_are_found_and_stay_ticked(
+    monkeypatch, screen_of, owner, teammate, guest
+):
+    monkeypatch.setattr("channels_app.accounts.directory.LENGTH", 1)
+    update_profile(teammate.user, name="김민수")
+    page = screen_of(owner, "/directs/new/")
+    expect(page.locator("#found")).to_contain_text("2 more")
+    page.get_by_role("checkbox", name="Guest").check()
+    page.get_by_label("Find a person").fill("김미")
+    page.get_by_role("checkbox", name="김민수").check()
+    page.get_by_role("button", name="Start talking").click()
+    expect(page).to_have_title(re.compile("Guest, 김민수"))

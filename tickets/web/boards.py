@@ -6,9 +6,11 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.vary import vary_on_headers
 
-from channels_app.accounts.access import access_member, visible_members
+from channels_app.accounts.access import access_member, known_members
 from channels_app.accounts.models import Member
+from channels_app.forms import LongSelect
 from channels_app.rooms.access import visible_channels
 from tickets.lifecycle.access import visible_tickets
 from tickets.lifecycle.card import title_of
@@ -19,23 +21,31 @@ from tickets.steering.decisions import decisions_for
 from tickets.steering.observations import visible_observations
 
 COLUMN_LENGTH = 50
+ENDED_LENGTH = 20
 COLUMNS = (
-    (_("Waiting"), (State.WAITING,), "id"),
-    (_("Working"), (State.PLANNING, *AT_WORK), "id"),
-    (_("Did not finish"), RETRIABLE, "-id"),
-    (_("Done"), (State.DONE,), "-id"),
+    (_("Waiting"), (State.WAITING,), "id", COLUMN_LENGTH),
+    (_("Working"), (State.PLANNING, *AT_WORK), "id", COLUMN_LENGTH),
+    (_("Did not finish"), RETRIABLE, "-id", ENDED_LENGTH),
+    (_("Done"), (State.DONE,), "-id", ENDED_LENGTH),
 )
 
 
 class TaskFilter(forms.Form):
     q = forms.CharField(label=_("Find a task"), required=False, widget=forms.SearchInput)
-    channel = forms.TypedChoiceField(label=_("Channel"), required=False, coerce=int)
-    person = forms.TypedChoiceField(label=_("Asked by"), required=False, coerce=int)
+    channel = forms.TypedChoiceField(
+        label=_("Channel"), required=False, coerce=int, widget=LongSelect
+    )
+    person = forms.TypedChoiceField(
+        label=_("Asked by"), required=False, coerce=int, widget=LongSelect
+    )
 
     def __init__(self, request: HttpRequest, member: Member) -> None:
         super().__init__(request.GET)
         channels = visible_channels(member).exclude(name="").values_list("id", "name")
-        people = [(each.id, each.name) for each in visible_members(member) if not each.is_bot]
+        requesters = known_members(member).filter(
+            id__in=visible_tickets(member).values("requester")
+        )
+        people = [(each.id, each.name) for each in requesters.order_by("user__name")]
         for name, choices in (
             ("channel", [("", _("All channels")), *channels]),
             ("person", [("", _("Everyone")), *people]),
@@ -71,6 +81,7 @@ def needs_you_count(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@vary_on_headers("HX-Request")
 def tasks(request: HttpRequest) -> HttpResponse:
     member = access_member(request)
     form = TaskFilter(request, member)
@@ -83,9 +94,10 @@ def tasks(request: HttpRequest) -> HttpResponse:
             "count": sum(counts.get(state, 0) for state in states),
             "tickets": [
                 (each, title_of(each), sum(step.state == "done" for step in each.steps.all()))
-                for each in rows.filter(state__in=states).order_by(order)[:COLUMN_LENGTH]
+                for each in rows.filter(state__in=states).order_by(order)[:length]
             ],
         }
-        for name, states, order in COLUMNS
+        for name, states, order, length in COLUMNS
     ]
-    return render(request, "tickets/tasks.html", {"form": form, "columns": columns, "any": counts})
+    page = "tickets/board.html" if "HX-Request" in request.headers else "tickets/tasks.html"
+    return render(request, page, {"form": form, "columns": columns, "any": counts})

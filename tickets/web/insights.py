@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from channels_app.accounts.access import access_admin, access_user, known_members
 from channels_app.accounts.models import Member
+from channels_app.forms import LongSelect
 from tickets.insights.audit import audit_log, entries
 from tickets.insights.channels import channel_names
 from tickets.insights.charts import charts_of, duration, percent
@@ -40,8 +41,10 @@ class PeriodForm(forms.Form):
 
 
 class AuditForm(PeriodForm):
-    person = forms.TypedChoiceField(label=_("Who"), required=False, coerce=int)
-    channel = forms.TypedChoiceField(label=_("Channel"), required=False, coerce=int)
+    person = forms.TypedChoiceField(label=_("Who"), required=False, coerce=int, widget=LongSelect)
+    channel = forms.TypedChoiceField(
+        label=_("Channel"), required=False, coerce=int, widget=LongSelect
+    )
     kind = forms.ChoiceField(
         label=_("What"), required=False, choices=[("", _("Everything")), *Kind.choices]
     )

@@ -15,6 +15,7 @@ from channels_app.accounts.access import (
     visible_members,
 )
 from channels_app.accounts.addresses import link_to
+from channels_app.accounts.directory import find_people
 from channels_app.accounts.forms import MemberForm, StandingForm, WorkspaceForm
 
 
@@ -28,8 +29,8 @@ def members(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("%(name)s can sign in now.") % {"name": added.name})
             return redirect("members")
     people = known_members(member) if member.is_admin else visible_members(member)
-    context = {"form": form, "people": people.order_by("-is_active", "is_bot", "id")}
-    return render(request, "accounts/members.html", context)
+    found = find_people(people.order_by("-is_active", "is_bot", "id"), request.GET.get("q", ""))
+    return render(request, "accounts/members.html", {"form": form, "found": found})
 
 
 @login_required
