@@ -97,6 +97,7 @@ def test_the_switcher_leads_to_channels_people_and_messages(
             page.get_by_role("button", name="Menu").tap()
             page.get_by_role("link", name="Search").tap()
         else:
+            page.wait_for_load_state()
             page.keyboard.press("Control+k")
         page.keyboard.insert_text(words)
 
