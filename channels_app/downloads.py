@@ -1,12 +1,21 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from rest_framework.request import Request
+from rest_framework.views import APIView
 
 CHUNK_BYTES = 2**18
+
+
+class AnyAccept(APIView):
+    """A file is sent as it is: a browser that asks for a picture does not accept JSON."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
 
 
 def download(file: BinaryIO, name: str) -> StreamingHttpResponse:

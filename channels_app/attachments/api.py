@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import Q
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -13,7 +11,7 @@ from rest_framework.response import Response
 from channels_app.attachments.actions import erase, store_attachment
 from channels_app.attachments.models import Attachment
 from channels_app.attachments.serializers import AttachmentSerializer
-from channels_app.downloads import download
+from channels_app.downloads import AnyAccept, download
 from channels_app.messages.api import Writing
 
 
@@ -34,11 +32,7 @@ class Attachments(Writing):
         return Response(AttachmentSerializer(attachment).data, status.HTTP_201_CREATED)
 
 
-class AtAttachment(Writing):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A browser that asks for a picture does not accept JSON."""
-        return super().perform_content_negotiation(request, force=True)
-
+class AtAttachment(AnyAccept, Writing):
     def attachment(self) -> Attachment:
         reachable = self.channel.attachments.filter(Q(author=self.member) | ~Q(message=None))
         return get_object_or_404(reachable, id=self.kwargs["attachment_id"])

@@ -3,8 +3,8 @@
 import mimetypes
 import os
 import resource
+import site
 import sys
-import sysconfig
 from contextlib import suppress
 
 from py_landlock import AccessFs, Landlock, LandlockError
@@ -33,7 +33,7 @@ def confine() -> None:
         resource.setrlimit(limit, (most, most))
     # Not the folder that holds the packages, since the data often lies there too.
     code = [*tickets.__path__, *channels_app.__path__, f"{sys.base_prefix}/{sys.platlibdir}"]
-    code += [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
+    code += [*site.getsitepackages(), site.getusersitepackages()]
     with suppress(LandlockError):  # a kernel without it still has the limits above
         walls = Landlock(strict=False)
         walls.allow_read(*filter(os.path.isdir, [*code, *SYSTEM, *FONTS]))

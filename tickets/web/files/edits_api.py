@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 from channels_app.accounts.access import access_member
 from channels_app.accounts.models import Member
 from channels_app.api.bodies import body_of
+from channels_app.downloads import AnyAccept
 from channels_app.rooms.access import access_channel, visible_channels
 from tickets.edits.actions import delete_file, rename_file, upload_file
 from tickets.edits.models import Edit, Problem
@@ -75,12 +76,6 @@ def answer(edit: Edit) -> Response:
     elif status == 200 and edit.kind == Edit.Kind.UPLOAD and edit.revision:
         status = 201 if edit.revision.changes.filter(before="").exists() else 200
     return Response(EditSerializer(edit).data, status)
-
-
-class AnyAccept(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A file is sent as it is, whatever the caller accepts.
-        return super().perform_content_negotiation(request, force=True)
 
 
 class File(AnyAccept):

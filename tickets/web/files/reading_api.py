@@ -1,4 +1,4 @@
-"""Reading a folder over REST: its listing, history, changes, previews and shares."""
+"""Reading a folder over REST: its listing, history, changes and previews."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_member
-from channels_app.api.bodies import body_of
+from channels_app.downloads import AnyAccept
 from channels_app.rooms.access import access_channel
 from tickets.edits.undoing import access_revision
 from tickets.folders.browsing import items_in, items_named
@@ -24,12 +24,10 @@ from tickets.judges.models import Judgement
 from tickets.lifecycle.access import access_ticket
 from tickets.previews.diffs import diff_of
 from tickets.previews.making import preview_of
-from tickets.sharing import actions as sharing
-from tickets.sharing.models import Share
 from tickets.web import downloads
 from tickets.web.files import shapes
 from tickets.web.files.changes import access_stretch, reviews_of
-from tickets.web.files.edits_api import AnyAccept, VersionFilter, query_of, source_asked
+from tickets.web.files.edits_api import VersionFilter, query_of, source_asked
 
 
 class Slices(LimitOffsetPagination):
@@ -139,31 +137,3 @@ class Evidence(generics.ListAPIView[Judgement]):
 
     def get_queryset(self) -> QuerySet[Judgement]:
         return reviews_of(access_ticket(access_member(self.request), self.kwargs["ticket_id"]))
-
-
-class TicketShares(generics.ListAPIView[Share]):
-    """A ticket's links that have neither expired nor been revoked."""
-
-    serializer_class = shapes.ShareSerializer
-    queryset = Share.objects.none()
-
-    def get_queryset(self) -> QuerySet[Share]:
-        member = access_member(self.request)
-        ticket = access_ticket(member, self.kwargs["ticket_id"])
-        return sharing.shares_for(member).filter(round__ticket=ticket)
-
-    @extend_schema(request=shapes.NewShareSerializer, responses={201: shapes.ShareSerializer})
-    def post(self, request: Request, ticket_id: int) -> Response:
-        """Make a link to the ticket's result, for people with no account."""
-        member = access_member(request)
-        round = access_ticket(member, ticket_id).round
-        days = body_of(request, shapes.NewShareSerializer)["days"]
-        return Response(self.get_serializer(sharing.share_result(member, round.id, days)).data, 201)
-
-
-class OneShare(APIView):
-    @extend_schema(responses={204: None})
-    def delete(self, request: Request, share_id: int) -> Response:
-        """Revoke a link."""
-        sharing.revoke_share(access_member(request), share_id)
-        return Response(status=204)

@@ -9,6 +9,7 @@ from tickets.web.files import (
     edits_api,
     reading_api,
     sharing,
+    sharing_api,
     viewing,
     web_pages,
 )
@@ -76,8 +77,8 @@ rest = [
     path(f"{_ticket}redo/", edits_api.RedoTicket.as_view()),
     path(f"{_ticket}changes/", reading_api.TicketChanges.as_view()),
     path(f"{_ticket}evidence/", reading_api.Evidence.as_view()),
-    path(f"{_ticket}shares/", reading_api.TicketShares.as_view()),
-    path("shares/<int:share_id>/", reading_api.OneShare.as_view()),
+    path(f"{_ticket}shares/", sharing_api.TicketShares.as_view()),
+    path("shares/<int:share_id>/", sharing_api.OneShare.as_view()),
     path(f"{_revision}changes/", reading_api.RevisionChanges.as_view()),
     path(f"{_revision}undo/", edits_api.UndoRevision.as_view()),
     path(_diff, reading_api.FileDiff.as_view()),
