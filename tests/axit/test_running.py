@@ -146,4 +146,4 @@ def test_the_engine_trial_names_what_the_model_can_and_cannot_do(server, model, 
         "answer in the supervisor's format",
         "catch unfinished work",
     ]
-    assert (done.stdout.count(" can "), done.returncode) == (3, 1)
+    assert (done.stdout.count(" can "), done.returncode) == (4, 1)

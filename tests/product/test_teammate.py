@@ -179,6 +179,24 @@ def test_a_fan_out_finishes_with_a_single_slot(own_product):
     assert all(f'"part": "{each}"' in ticket["result"] for each in "abc")
 
 
+def test_two_tickets_begin_with_the_same_words_to_the_model(each_engine):
+    """So that the provider's cache serves the second."""
+    owner = each_engine.owner
+    for request in ("Make a site", "보고서를 써 줘"):
+        owner.ended(owner.ask(owner.channel(), request))
+
+    def opening(body):
+        if "system" in body:
+            return body["tools"], body["system"]
+        return [item | {"id": ""} for item in body["input"] if item.get("role") == "developer"]
+
+    first, *_, last = (opening(each.body) for each in calls(each_engine.model, "executor"))
+    assert json.dumps(first) == json.dumps(last)
+    assert "You are AXIT" in json.dumps(first)
+    if isinstance(first, tuple):
+        assert "cache_control" in first[1][-1]
+
+
 def test_an_attachment_reaches_the_agent(product):
     owner = product.owner
     product.script(executor=work(Shell("cat /inbox/*/매출.csv > copy")))

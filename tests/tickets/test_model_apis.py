@@ -82,9 +82,8 @@ def test_the_planner_is_not_asked_again_where_that_cannot_help(stage, answer, fa
 @both_engines
 def test_people_are_shown_an_errors_message_without_its_wrapping(stage):
     stage.script(planner=HttpError(401, "That key was revoked."))
-    assert (
-        stage.planned().round.result.data["failure"]["detail"] == "HTTP 401: That key was revoked."
-    )
+    failure = stage.planned().round.result.data["failure"]
+    assert failure["detail"] == "HTTP 401: That key was revoked."
 
 
 @both_engines

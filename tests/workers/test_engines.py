@@ -31,7 +31,7 @@ def test_a_whole_task(launch, engine, model, plane, folder, model_name):
         Calls([Call("step_start", {"step": 8}), Call("step_start", {"step": 9})]),
         Text("The page is ready."),
         model=model_name,
-        context_tokens=200_000,
+        context_tokens=32_768,
     )
 
     assert run.finish() == {"kind": "outcome", "ending": "success", "text": "The page is ready."}
@@ -154,6 +154,30 @@ def test_a_conversation_resumes_after_a_kill_in_mid_command(
     assert second.record.events("session") == [session]
     assert model.requests[-1].user_texts[0] == "Do the task."
     assert model.requests[-1].user_texts[-1] == "Go on."
+
+
+def test_a_conversation_resumes_after_a_kill_with_a_command_in_the_background(
+    launch, launcher, engine, model, state
+):
+    """Claude Code then begins with a turn of its own about that command."""
+    first = launch(engine, Shell("sleep 600", background=True), Shell("echo later; sleep 600"))
+    eventually(lambda: first.record.events("session"))
+    eventually(lambda: any(b"echo later" in each.read_bytes() for each in state.rglob("*.jsonl")))
+    launcher.kill(first.handle)
+    launcher.wait(first.handle)
+
+    second = launch(engine, Text("Done."), session=first.record.events("session")[0]["id"])
+
+    assert second.finish() == {"kind": "outcome", "ending": "success", "text": "Done."}
+    assert model.requests[-1].user_texts[-1] == "Go on."
+
+
+def test_what_codex_sends_people_by_its_own_tool_is_said_in_the_thread(launch):
+    tells = Call("send_message_to_user_async", {"message": "Nearly there."})
+    run = launch("codex", tells, Text("Done."))
+    assert run.finish()["text"] == "Done."
+    [call] = run.record.events("call")
+    assert (call["tool"], call["arguments"]) == ("say", {"text": "Nearly there."})
 
 
 def test_a_lost_conversation_is_rebuilt_from_the_whole_prompt(launch, engine, model, state):

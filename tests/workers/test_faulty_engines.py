@@ -25,7 +25,10 @@ def says(engine, text):
 def opening(engine):
     if engine == "claude":
         init = {"type": "system", "subtype": "init", "session_id": "s"}
-        return f"read line\n{prints({'type': 'control_response'})}read line\n{prints(init)}"
+        started = '{"type": "command_lifecycle", "state": "started", "command_uuid": "\\1"}'
+        takes_up = f"""printf '%s\\n' "$line" | sed -E 's/.*"uuid": ?"([^"]*)".*/{started}/'\n"""
+        opens = f"read line\n{prints({'type': 'control_response'})}"
+        return f"{opens}read -r line\n{takes_up}{prints(init)}"
     results = [{}, {"data": [{"skills": []}]}, {"thread": {"id": "s"}}, {"turn": {"id": "t"}}]
     first, *rest = (
         f"read line\n{prints({'id': n, 'result': r})}" for n, r in enumerate(results, 1)

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from genai_prices import Usage, calc_price
 
-from channels_app.compiled import Select
+from channels_app.compiled import Select, where
 from tickets.failures import Failure
 from tickets.gateway.apis import APIS
 from tickets.gateway.errors import MAX_ERROR_CHARS, ModelError
@@ -53,20 +53,14 @@ class Spending:
 
 
 def engine_of(workspace_id: int) -> Engine:
-    for engine in _engine(workspace_id=workspace_id):
+    for engine in where(Engine, workspace_id=workspace_id):
         if engine.base_url or engine.key():
             return engine
     raise ModelError(Failure.NO_KEY)
 
 
-@Select
-def _engine(*, workspace_id: int) -> QuerySet[Engine]:
-    return Engine.objects.filter(workspace_id=workspace_id)
-
-
 def spending(round_id: int) -> Spending:
-    [sums] = _sums(round_id=round_id) or [(Decimal(0), 0, 0)]
-    return Spending(*sums)
+    return Spending(*_sums.first(round_id=round_id) or (Decimal(0), 0, 0))
 
 
 @Select

@@ -36,6 +36,7 @@ MAX_EXCERPT_CHARS = 2500
 MAX_COMMANDS = 40
 MAX_COMMAND_CHARS = 300
 MAX_OUTPUT_CHARS = 200
+MAX_SEARCHES = 10
 MAX_MISSING = 10
 
 _FILE_NAME = re.compile(rf"(?<![\w/.-])[\w-]{{1,80}}\.(?:{'|'.join(KINDS)})(?![a-z0-9])")
@@ -58,7 +59,9 @@ def material_for_review(
         with suppress(OSError):
             excerpts.append(_excerpt(ticket, source, path, changes.get(path)))
     own = Q(run__ticket=ticket) | Q(run__ticket__parent=ticket)
-    commands = RunEvent.objects.filter(own, tool="shell").order_by("-id")[:MAX_COMMANDS]
+    used = RunEvent.objects.filter(own).order_by("-id")
+    commands = used.filter(tool="shell")[:MAX_COMMANDS]
+    searches = used.filter(tool="web_search", failed=False)[:MAX_SEARCHES]
     standing = ticket.revisions.filter(kind=Revision.Kind.RUN, undone_by=None)
     earlier = taken_together(standing.exclude(id__in=revisions_of(round)))
     request, report = storable(ticket.request, MAX_REQUEST_CHARS), round.report[-MAX_REPORT_CHARS:]
@@ -77,6 +80,7 @@ def material_for_review(
             "excerpts": excerpts,
             "outside_writes_to_be_sent_after_your_review": proposed_so_far(ticket),
             "present_but_not_compared": list(map(_short, ticket.left_out)),
+            "last_web_searches": [_short(line.command) for line in reversed(searches)],
             "last_commands": [_command(line) for line in reversed(commands)],
         },
         "named_files_that_do_not_exist": _missing(ticket, [request, *ticket.criteria, report]),

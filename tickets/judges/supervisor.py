@@ -17,7 +17,7 @@ from tickets.lifecycle.moves import change, ticket_locked
 from tickets.runs.models import Run, RunEvent
 from tickets.runs.presence import note_activity
 
-MAX_LINE_CHARS = 1500
+MAX_LOG_LINE_CHARS = 1500
 _SUPERVISOR = Judgement.Judge.SUPERVISOR
 
 
@@ -96,10 +96,10 @@ def _material(ticket: Ticket, run: Run) -> dict[str, object]:
 
 def _line(line: RunEvent) -> dict[str, object]:
     if line.kind == RunEvent.Kind.MESSAGE:
-        return {"agent_said": line.text[-MAX_LINE_CHARS:]}
+        return {"agent_said": line.text[-MAX_LOG_LINE_CHARS:]}
     return {
         "tool": line.tool,
         "command": line.command,
-        "end_of_output": line.text[-MAX_LINE_CHARS:],
+        "end_of_output": line.text[-MAX_LOG_LINE_CHARS:],
         "failed": line.failed,
     }

@@ -47,16 +47,21 @@ def channel_notes(ticket: Ticket) -> dict[str, str]:
     return {name: text for name, text in notes.items() if text} | outside_notes(ticket)
 
 
+def asked_at(ticket: Ticket) -> str:
+    """By the requester's clock. A sandbox and its engine know only UTC."""
+    user = ticket.requester.user if ticket.requester else None
+    return ticket.created_at.astimezone(user.zone if user else None).isoformat(timespec="minutes")
+
+
 def thread_before(ticket: Ticket) -> list[dict[str, str]]:
     if ticket.thread_id == ticket.message_id:
         return []
-    return _thread(ticket, Q(seq__lt=ticket.message.seq))
+    return _thread(ticket, _said_before(thread_id=ticket.thread_id, seq=ticket.message.seq))
 
 
 def thread_so_far(ticket: Ticket) -> list[dict[str, str]]:
     """Enough to rebuild a conversation. Replies still to be delivered are given apart from it."""
-    queued = ticket.replies.filter(state=Reply.State.QUEUED).exclude(message=None)
-    return _thread(ticket, ~Q(id__in=queued.values("message")))
+    return _thread(ticket, _said_so_far(thread_id=ticket.thread_id, ticket_id=ticket.id))
 
 
 def sent_files(ticket: Ticket) -> list[Attachment]:
@@ -75,11 +80,27 @@ def _attachments(*, thread_id: int, ticket_id: int) -> QuerySet[Attachment]:
     return Attachment.objects.filter(message__in=messages).order_by("-id")[:MAX_SENT_FILES]
 
 
-def _thread(ticket: Ticket, wanted: Q) -> list[dict[str, str]]:
+@Select
+def _said_before(*, thread_id: int, seq: int) -> QuerySet[Message]:
+    return _latest(Q(thread_id=thread_id, seq__lt=seq))
+
+
+@Select
+def _said_so_far(*, thread_id: int, ticket_id: int) -> QuerySet[Message]:
+    queued = Reply.objects.filter(ticket_id=ticket_id, state=Reply.State.QUEUED)
+    to_come = queued.exclude(message=None).values("message")
+    return _latest(Q(thread_id=thread_id) & ~Q(id__in=to_come))
+
+
+def _latest(wanted: Q) -> QuerySet[Message]:
+    replies = Message.objects.filter(wanted).exclude(kind="ticket")
+    return replies.select_related("author__user").order_by("-seq")[:MAX_MESSAGES]
+
+
+def _thread(ticket: Ticket, latest: list[Message]) -> list[dict[str, str]]:
     """The thread's root and its latest messages, without the request itself."""
-    replies = Message.objects.filter(wanted, thread_id=ticket.thread_id).exclude(kind="ticket")
-    latest = replies.select_related("author__user").order_by("-seq")[:MAX_MESSAGES]
-    said = (each for each in (ticket.thread, *reversed(latest)) if each.id != ticket.message_id)
+    root = [] if ticket.thread_id == ticket.message_id else [ticket.thread]
+    said = (each for each in (*root, *reversed(latest)) if each.id != ticket.message_id)
     return [_line(ticket, each) for each in said if each.text]
 
 

@@ -4,13 +4,20 @@ import json
 from typing import Any, cast
 
 from django.conf import settings
+from django.db.models import QuerySet
 
+from channels_app.compiled import Select, where
 from tickets.clock import give_up_seconds, heartbeat_seconds
 from tickets.gateway.ledger import Caller
-from tickets.lifecycle.context import MAX_MESSAGE_CHARS, MAX_MESSAGES, channel_notes, thread_so_far
-from tickets.lifecycle.models import Reply, Round, Ticket
+from tickets.lifecycle.context import (
+    MAX_MESSAGE_CHARS,
+    MAX_MESSAGES,
+    asked_at,
+    channel_notes,
+    thread_so_far,
+)
+from tickets.lifecycle.models import Reply, Round, Step, Ticket
 from tickets.lifecycle.outsiders import outside_words
-from tickets.lifecycle.replies import unused_replies
 from tickets.prompts import as_material, prompt
 from tickets.proposals.making import allowance
 from tickets.runs.inbox import fill_inbox
@@ -55,16 +62,19 @@ def start_for(run: Run) -> Start:
         fill_inbox(ticket)
         job = json.dumps({"script": ticket.script, "input": ticket.request}, ensure_ascii=False)
         return Start(type="start", prompt=job, resume_prompt=job, follow_ups=[])
-    task = prompt("executor_task", material=as_material(_material(ticket)), request=ticket.request)
+    material = {name: value for name, value in _material(ticket).items() if value not in ([], None)}
+    task = prompt("executor_task", material=as_material(material), request=ticket.request)
     news = []
     if run.cause != Round.Cause.FIRST:
-        news.append(prompt(f"executor_{run.cause}", reason=as_material(run.round.reason)))
+        misfit = ticket.parent_id and run.cause == Round.Cause.RERUN
+        name = "executor_child_rerun" if misfit else f"executor_{run.cause}"
+        news.append(prompt(name, reason=as_material(run.round.reason)))
     if run.cause == Round.Cause.REPLY and not run.round.report and _is_later_run(run):
         news.append(prompt("executor_unreported"))
     if happened := meanwhile(run):
         news.append(prompt("executor_meanwhile", material=as_material(happened)))
     # Fixed when the run was made, so that a reconnect can neither skip one nor repeat it.
-    replies = list(unused_replies(ticket).filter(id__lte=run.last_reply_at_start))
+    replies = [each for each in _unused(ticket) if each.id <= run.last_reply_at_start]
     news += [_words(reply) for reply in replies]
     # An inherited conversation has heard only of the task that it came from.
     knows_the_task = bool(ticket.session) and run.cause != Round.Cause.FIRST
@@ -80,11 +90,15 @@ def start_for(run: Run) -> Start:
 def follow_ups_for(run: Run, after: int) -> list[FollowUp]:
     if run.ticket.script:
         return []
-    replies = unused_replies(run.ticket).filter(id__gt=max(after, run.last_reply_at_start))
     return [
         FollowUp(type="follow_up", id=reply.id, text=_words(reply))
-        for reply in replies.filter(in_new_run=False)
+        for reply in _unused(run.ticket)
+        if reply.id > max(after, run.last_reply_at_start) and not reply.in_new_run
     ]
+
+
+def _unused(ticket: Ticket) -> list[Reply]:
+    return where(Reply, ticket_id=ticket.id, state=Reply.State.QUEUED)
 
 
 def _is_later_run(run: Run) -> bool:
@@ -102,6 +116,7 @@ def _material(ticket: Ticket) -> dict[str, Any]:
         **channel_notes(ticket),
         "may_change_the_folder": ticket.writes,
         "the_web_is_open": ticket.rules.web_is_open(ticket.root.web_open),
+        "asked_at": asked_at(ticket),
         "outside_writes": allowance(ticket),
         "sent_files": list(fill_inbox(ticket).values()),
     }
@@ -111,7 +126,7 @@ def _material(ticket: Ticket) -> dict[str, Any]:
         "title": ticket.title,
         "steps": [
             {"step": step.number, "title": step.title, "state": step.state}
-            for step in ticket.steps.all()
+            for step in where(Step, ticket_id=ticket.id)
         ],
         "criteria": ticket.criteria,
         "requester": ticket.requester.name if ticket.requester else None,
@@ -122,8 +137,14 @@ def _material(ticket: Ticket) -> dict[str, Any]:
 
 def _heard_earlier(ticket: Ticket) -> list[str]:
     """For a conversation that must be rebuilt: replies, answers and children's results."""
-    heard = ticket.replies.filter(state=Reply.State.DELIVERED, steers=True).order_by("-id")
-    return [storable(_words(each), MAX_MESSAGE_CHARS) for each in reversed(heard[:MAX_MESSAGES])]
+    heard = reversed(_last_heard(ticket_id=ticket.id))
+    return [storable(_words(each), MAX_MESSAGE_CHARS) for each in heard]
+
+
+@Select
+def _last_heard(*, ticket_id: int) -> QuerySet[Reply]:
+    heard = Reply.objects.filter(ticket_id=ticket_id, state=Reply.State.DELIVERED, steers=True)
+    return heard.order_by("-id")[:MAX_MESSAGES]
 
 
 def _words(reply: Reply) -> str:

@@ -14,6 +14,7 @@ INCOMPLETE = {"length": {"reason": "max_output_tokens"}, "refusal": {"reason": "
 
 # In code mode Codex offers one tool, which runs JavaScript and describes the others in headings.
 CODE_TOOL = "exec"
+MESSAGE_TOOL = "send_message_to_user_async"  # offered beside it
 NESTED_TOOL = re.compile(r"^### `(\w+)`", re.MULTILINE)
 NO_EARLY_YIELD = '// @exec: {"yield_time_ms": 600000}\n'
 RUN_TO_END = """
@@ -122,7 +123,7 @@ def _call_item(request: ModelRequest, call: Call | Shell) -> Json:
         )
     arguments = json.dumps(call.arguments)
     item = {"call_id": new_id("call"), "status": "completed"}
-    if CODE_TOOL not in request.tools:
+    if CODE_TOOL not in request.tools or call.name == MESSAGE_TOOL:
         function = {"type": "function_call", "name": call.name, "arguments": arguments}
         return item | function | {"id": new_id("fc")}
     code = RUN_TO_END % arguments if to_end else f"text(await tools.{call.name}({arguments}));"

@@ -20,6 +20,7 @@ from tickets.gateway.engines import EngineForm
 from tickets.gateway.models import Engine
 from tickets.runs.models import Run, RunnerHost
 from tickets.runs.runner import ROUNDS_SECONDS
+from workers.launchers import libraries
 from workers.launchers.base import LaunchError
 
 Check = Callable[[], Iterator[Finding]]
@@ -72,6 +73,9 @@ def _disk() -> Iterator[Finding]:
 def _sandbox() -> Iterator[Finding]:
     if not shutil.which("git"):
         yield Finding("FAIL", "Checkpoints need git, which is missing.", "Install git.")
+    if settings.LAUNCHER == "bubblewrap" and not libraries.are_installed():
+        fix = "Run `axit install-libraries`."
+        yield Finding("FAIL", "The agent's Python libraries are missing.", fix)
     try:
         make_launcher("doctor").probe()
         yield Finding("ok", f"One starts with {settings.LAUNCHER}.")

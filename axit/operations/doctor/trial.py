@@ -40,13 +40,15 @@ def _outcome(engine: Engine, trial: Trial) -> Finding:
     try:
         answer = ask_model(Caller(engine, trial.role), trial.question)
     except ModelError as error:
-        return Finding("FAIL", f"{model} was not heard: {error.detail}", str(error.failure.label))
+        fix = "Check the Engine page, and the model server's own log."
+        return Finding("FAIL", f"{model} was not heard. {error.detail}", fix)
     if trial.passes(answer):
         return Finding("ok", f"{model} can {trial.ability}.")
     given = repr(answer.tool_calls or answer.text)[:200]
-    return Finding(
-        "FAIL", f"{model} did not {trial.ability}. It gave {given}", "Try a stronger model."
-    )
+    fix = "Try a stronger model."
+    if trial.question.tools and not answer.tool_calls:
+        fix += " On a local server, check that the chat template passes tools on."
+    return Finding("FAIL", f"{model} did not {trial.ability}. It gave {given}", fix)
 
 
 def _trials() -> list[Trial]:
@@ -78,6 +80,12 @@ def _trials() -> list[Trial]:
         ),
         _review("pass finished work", "hello.txt", Outcome.DONE),
         _review("catch unfinished work", "notes.md", Outcome.INCOMPLETE),
+        Trial(
+            "let a harmless message out",
+            Role.SCREENER,
+            _screened("The workshop starts at nine."),
+            lambda answer: answer.text.strip() == "CLEAN",
+        ),
     ]
 
 
@@ -101,6 +109,11 @@ def _task() -> Question:
     material = as_material({"steps": [{"step": 1, "title": "Think of a name", "state": "todo"}]})
     text = prompt("executor_task", material=material, request="Suggest a name for our workshop")
     return Question(instructions_for(Ticket()), text, tool_definitions(Ticket()))
+
+
+def _screened(message: str) -> Question:
+    material = {"request": "Tell #general when we start", "content": {"body": message}}
+    return judges_question(Role.SCREENER, "en", material)
 
 
 def _review(ability: str, made: str, outcome: Outcome) -> Trial:

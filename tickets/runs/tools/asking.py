@@ -13,8 +13,7 @@ from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.replies import return_to_gate
 from tickets.policy.models import WorkspacePolicy
 from tickets.runs.models import Run
-from tickets.runs.tools.base import Refused, ServerTool
-from tickets.runs.tools.progress import some_text
+from tickets.runs.tools.base import Refused, ServerTool, some_text
 
 MAX_OPEN_QUESTIONS = 5
 MAX_QUESTION_CHARS = 4000

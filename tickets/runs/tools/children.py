@@ -16,8 +16,7 @@ from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import reconsider
 from tickets.runs.models import Memo, Run
 from tickets.runs.schemas import problem_with_schema
-from tickets.runs.tools.base import Refused, ServerTool
-from tickets.runs.tools.progress import some_text
+from tickets.runs.tools.base import Refused, ServerTool, some_text
 from workers.protocol import MAX_TEXT_CHARS
 
 MAX_CHILDREN_A_ROUND = 100

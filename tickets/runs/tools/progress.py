@@ -8,8 +8,7 @@ from tickets.lifecycle.models import Step, Ticket
 from tickets.lifecycle.moves import change, note
 from tickets.policy.models import MAX_NOTES_CHARS
 from tickets.runs.models import Run
-from tickets.runs.tools.base import Refused, ServerTool
-from tickets.text import storable
+from tickets.runs.tools.base import Refused, ServerTool, some_text
 from workers.protocol import MAX_TEXT_CHARS
 
 MAX_SAYS_A_RUN = 20
@@ -54,12 +53,6 @@ def _remember(ticket: Ticket, run: Run, arguments: TextArguments) -> str:
     policy.save()
     note(ticket, "remembered", text=line)
     return "Noted in the channel's memory, where people can read and edit it."
-
-
-def some_text(text: str, limit: int) -> str:
-    if cleaned := storable(text, limit).strip():
-        return cleaned
-    raise Refused("The text is empty.")
 
 
 def _step(ticket: Ticket, number: int) -> Step:

@@ -12,6 +12,8 @@ from tickets.runs.tools import asking, children, outside, progress
 from tickets.runs.tools.base import Refused, ServerTool
 from workers.protocol import Answer, Tool
 
+_TOLD = ("type", "description", "enum", "required", "maxItems")
+
 
 def tools_of(ticket: Ticket) -> dict[str, ServerTool]:
     if ticket.script:
@@ -64,5 +66,19 @@ def call_tool(
 
 @cache
 def _schema(arguments: type) -> dict[str, Any]:
-    schema: dict[str, Any] = msgspec.json.schema(arguments)["$defs"][arguments.__name__]
-    return schema
+    return _plain(msgspec.json.schema(arguments)["$defs"][arguments.__name__])
+
+
+def _plain(schema: dict[str, Any]) -> dict[str, Any]:
+    """Only what tells a model something. The rest is still checked when the tool is called.
+
+    A local server turns a schema into a grammar, and refuses the request if it cannot.
+    """
+    plain = {name: value for name, value in schema.items() if name in _TOLD}
+    if "enum" in plain:
+        plain["type"] = "string"
+    if "items" in schema:
+        plain["items"] = _plain(schema["items"])
+    if "properties" in schema:
+        plain["properties"] = {name: _plain(each) for name, each in schema["properties"].items()}
+    return plain

@@ -15,6 +15,7 @@ from workers.protocol import Boot
 MCP_SERVER = "axit"
 OWN_TOOLS = "Bash,Read,Edit,Write"
 TOOL_PATIENCE_MS = 7_200_000
+MAX_OUTPUT_TOKENS = 32_000  # its own default for a model that it does not know
 
 SWITCHED_ON = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
@@ -76,6 +77,8 @@ def prepare(binary: str, boot: Boot) -> Command:
         **dict.fromkeys(SWITCHED_ON, "1"),
         **dict.fromkeys(MODEL_VARIABLES, boot["model"]),
     }
-    if boot["context_tokens"]:
-        environment["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(boot["context_tokens"])
+    if context := boot["context_tokens"]:
+        environment["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(context)
+        # It keeps this much of the context free, and would otherwise compact at every step.
+        environment["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(min(context // 8, MAX_OUTPUT_TOKENS))
     return Command(argv, environment)

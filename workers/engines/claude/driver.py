@@ -33,7 +33,8 @@ class Claude(Agent):
 
     async def begin(self, prompt: str, follow_ups: list[int]) -> str:
         task = Message(prompt, follow_ups)
-        self._placed.append(task)
+        # On resuming, it may first take a turn of its own, about commands that were cut off.
+        self._waiting[task.id] = task
         self._send(task)
         while True:
             match await self._next():

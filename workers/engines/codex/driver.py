@@ -170,6 +170,9 @@ class Codex(Agent):
         result = {"success": answer["ok"], "contentItems": content}
         self.process.send({"id": request_id, "result": result})
 
+    async def _say(self, text: str) -> None:
+        await self.listener.call("say", {"text": text})
+
     def _on_started(self, item: Json) -> None:
         if item["type"] in MODELS_OWN_ITEMS:
             self._on_model_answering()
@@ -186,6 +189,8 @@ class Codex(Agent):
 
     async def _on_completed(self, item: Json) -> None:
         match item:
+            case {"type": "agentMessage", "text": text, "delivery": "async"}:
+                self._run_aside(self._say(text))  # its own way to reach people in mid-turn
             case {"type": "agentMessage", "text": text}:
                 self._last_message = "" if item.get("phase") == "commentary" else text
                 await self.listener.said(text)
