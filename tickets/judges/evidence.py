@@ -15,8 +15,8 @@ from tickets.folders.names import composed
 from tickets.folders.revisions import taken_together
 from tickets.gateway.asking import Abandoned
 from tickets.lifecycle.context import sent_files
+from tickets.lifecycle.delivery import delivery_of, revisions_of
 from tickets.lifecycle.models import Reply, Ticket
-from tickets.lifecycle.result import delivery_of, revisions_of
 from tickets.previews.diffs import CONVERTED, diff_of, words_of
 from tickets.previews.making import preview_of
 from tickets.previews.sources import Source, source_at

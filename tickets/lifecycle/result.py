@@ -17,9 +17,7 @@ from tickets.folders.kinds import Kind, is_hidden, kind_of
 from tickets.folders.models import Revision
 from tickets.gateway.ledger import spending
 from tickets.lifecycle.card import say, title_of
-from tickets.lifecycle.delivery import Delivery, paths_so_far
-from tickets.lifecycle.delivery import delivery_of as delivery_of
-from tickets.lifecycle.delivery import revisions_of as revisions_of
+from tickets.lifecycle.delivery import Delivery, delivery_of, paths_so_far
 from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.people import followers
 from tickets.lifecycle.states import RETRIABLE, State
