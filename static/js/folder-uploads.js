@@ -1,7 +1,9 @@
 // Uploads into the folder on screen, or over the file on screen.
+import { csrfHeader } from "./api.js";
 import { phrases, toast } from "./toast.js";
 
 export function takeUploads(uploader, reason) {
+  uploader.querySelector("button").disabled = false;
   const { url, path, maxBytes, tooLarge } = uploader.dataset;
   const [input, progress] = uploader.querySelectorAll("input, progress");
   const replaces = !input.multiple;
@@ -15,7 +17,7 @@ export function takeUploads(uploader, reason) {
     if (replaces) form.set("replace", "");
     const xhr = new XMLHttpRequest();
     xhr.open("POST", url);
-    xhr.setRequestHeader("X-CSRFToken", JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"]);
+    xhr.setRequestHeader("X-CSRFToken", csrfHeader["X-CSRFToken"]);
     xhr.upload.onprogress = ({ loaded, total }) => Object.assign(progress, { value: loaded, max: total });
     progress.hidden = false;
     xhr.send(form);

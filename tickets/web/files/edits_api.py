@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from io import BytesIO
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -23,6 +22,7 @@ from tickets.edits.models import Edit, Problem
 from tickets.edits.undoing import redo_ticket, undo_revision, undo_ticket
 from tickets.previews.sources import NOW, VERSION, Source, source_at
 from tickets.web import downloads
+from tickets.web.api.filters import query_of
 from tickets.web.files.settling import settled
 
 BYTES = "application/octet-stream"
@@ -55,12 +55,6 @@ class UndoSerializer(serializers.Serializer[None]):
 
 
 ANSWERS = dict.fromkeys([200, 202, 409], EditSerializer)
-
-
-def query_of(request: Request, shape: type[serializers.Serializer[None]]) -> dict[str, Any]:
-    given = shape(data=request.query_params)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 def source_asked(request: Request, channel_id: int) -> Source:

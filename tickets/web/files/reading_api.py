@@ -25,9 +25,10 @@ from tickets.lifecycle.access import access_ticket
 from tickets.previews.diffs import diff_of
 from tickets.previews.making import preview_of
 from tickets.web import downloads
+from tickets.web.api.filters import query_of
 from tickets.web.files import shapes
 from tickets.web.files.changes import access_stretch, reviews_of
-from tickets.web.files.edits_api import VersionFilter, query_of, source_asked
+from tickets.web.files.edits_api import VersionFilter, source_asked
 
 
 class Slices(LimitOffsetPagination):
