@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 
 from channels_app.push import outbox
 from tickets import retention
-from tickets.automation import firing
+from tickets.automation import firing, mandates
 from tickets.intake.github.fetching import due_fetches
 from tickets.intake.github.polling import due_repositories
 from tickets.judges import supervisor
@@ -40,6 +40,7 @@ def sweep() -> None:
     outbox.wake_due()
     _for_each(firing.due_automations(), firing.keep_schedule)
     _for_each(firing.automations_with_events(), firing.start_waiting)
+    _for_each(mandates.lapsed_automations(), mandates.pause_if_lapsed)
     for proposal_id in due_proposals().order_by("id").values_list("id", flat=True):
         wake_job("propose", proposal_id)
     for repository_id in due_repositories().values_list("id", flat=True):

@@ -14,7 +14,7 @@ from channels_app.messages.models import Message
 from channels_app.push.models import Notification
 from channels_app.rooms.actions import create_channel
 from tests.models import calls
-from tickets.automation import actions, firing, mandates, webhooks
+from tickets.automation import actions, firing, webhooks
 from tickets.automation.models import Automation, Occurrence
 from tickets.automation.schedules import next_times
 from tickets.automation.workflows import change_workflow, create_workflow
@@ -151,8 +151,7 @@ class TestMandate:
         mine, theirs = automate(), automate(teammate)
         update_member(stage.author, teammate, is_active=False)
 
-        [lapsed] = mandates.lapsed_automations()
-        mandates.pause_if_lapsed(lapsed)
+        sweep()
 
         paused = dict(Automation.objects.values_list("id", "paused"))
         assert paused == {mine.id: "", theirs.id: "mandate"}
@@ -286,6 +285,11 @@ class TestAttachedFiles:
         client.force_login(stage.author.user)
         page = client.get(f"/tickets/{Ticket.objects.get().id}/again/")
         assert ("양식.txt" in page.text, page.context["form"]["files"].value()) == (True, [form.id])
+
+    def test_each_run_gets_them(self, stage, automate, form):
+        stop_ticket(stage.author, stage.post(attachments=[form]).id)
+        stage.plan(actions.run_automation(stage.author, automate(files=[form.id]).id))
+        assert "양식.txt" in calls(stage.model, "planner")[-1].prompt
 
     def test_only_what_was_sent_in_the_channel_can_be_named(self, stage, api, form):
         body = {"channel": stage.channel.id, "name": "A", "request": "B", "files": [form.id]}

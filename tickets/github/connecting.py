@@ -11,6 +11,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
+from channels_app.compiled import where
 from channels_app.rooms.access import access_channel, refuse_if_archived
 from channels_app.rooms.models import Channel
 from tickets.cipher import encrypt
@@ -32,7 +33,7 @@ def administered_channel(actor: Member, channel_id: int) -> Channel:
 
 
 def repository_of(channel_id: int) -> Repository | None:
-    return Repository.objects.filter(channel_id=channel_id).first()
+    return next(iter(where(Repository, channel=channel_id)), None)
 
 
 def connect(

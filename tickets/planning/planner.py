@@ -19,7 +19,7 @@ from tickets.lifecycle.waiting import may_wait_for_model, wait_for_model
 from tickets.planning import plan
 from tickets.planning.outcomes import carry_out, end_unlisted, stream_key, within_reach
 from tickets.prompts import as_material, prompt
-from tickets.proposals.making import allowance
+from tickets.proposals.making import caps
 from tickets.text import storable
 
 MAX_FILES_LISTED = 200
@@ -90,7 +90,7 @@ def _question(ticket: Ticket) -> Question:
         "channel": ticket.channel.name,
         **channel_notes(ticket),
         "folder": listing(Places(ticket.channel_id).folder, MAX_FILES_LISTED),
-        "the_agent_may_send_outside": allowance(ticket).get("caps", {}),
+        "the_agent_may_send_outside": caps(ticket.channel_id),
         "earlier_tasks": list(ended.values("title", "state")),
         "tasks": [
             {

@@ -7,6 +7,7 @@ import msgspec
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from channels_app.compiled import where
 from tickets.proposals.models import Type, WritePolicy
 from tickets.proposals.reasons import NotAllowed, Reason
 
@@ -87,8 +88,8 @@ KINDS: dict[str, Kind] = {
 
 
 def write_policy(channel_id: int) -> WritePolicy:
-    saved = WritePolicy.objects.filter(channel_id=channel_id).first()
-    return saved or WritePolicy(channel_id=channel_id)
+    saved = where(WritePolicy, channel=channel_id)
+    return saved[0] if saved else WritePolicy(channel_id=channel_id)
 
 
 def rule_for(policy: WritePolicy, type: str) -> dict[str, Any]:

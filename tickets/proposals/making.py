@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models.functions import Now
 from django.utils import translation
 
+from channels_app.compiled import where
 from tickets.github.connecting import repository_of
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.states import State as TicketState
@@ -88,23 +89,30 @@ def refusal_of(proposal: Proposal) -> str:
         return f"{Reason(proposal.reason).label} {proposal.detail}".strip()
 
 
-def allowance(ticket: Ticket) -> dict[str, Any]:
-    """What an agent is told of the writes that it may propose, and of its earlier ones."""
-    policy, repository = write_policy(ticket.channel_id), repository_of(ticket.channel_id)
-    webhooks = list(Webhook.objects.filter(channel=ticket.channel_id).values("name", "purpose"))
+def caps(channel_id: int) -> dict[str, int]:
+    """By type, how many an agent may propose there. One that is off or has no target is absent."""
+    policy, repository = write_policy(channel_id), repository_of(channel_id)
+    has_webhooks = bool(where(Webhook, channel=channel_id))
     rules = {
         name: rule_for(policy, name)
         for name, kind in KINDS.items()
-        if (repository or not kind.on_github) and (webhooks or name != Type.CALL_WEBHOOK)
+        if (repository or not kind.on_github) and (has_webhooks or name != Type.CALL_WEBHOOK)
     }
-    opened = open_pull_requests(ticket.channel_id)
+    return {name: rule["cap"] for name, rule in rules.items() if rule["mode"] != Mode.OFF}
+
+
+def allowance(ticket: Ticket) -> dict[str, Any]:
+    """What an agent is told of the writes that it may propose, and of its earlier ones."""
+    channel_id, repository = ticket.channel_id, repository_of(ticket.channel_id)
+    webhooks = where(Webhook, channel=channel_id)
+    its_own = repository and open_pull_requests(channel_id).filter(ticket=ticket.root)
     told = {
         "github_repository": repository and repository.name,
-        "caps": {name: rule["cap"] for name, rule in rules.items() if rule["mode"] != Mode.OFF},
-        "allowed_labels": comma_separated(policy.allowed_labels),
-        "webhooks": webhooks,
+        "caps": caps(channel_id),
+        "allowed_labels": comma_separated(write_policy(channel_id).allowed_labels),
+        "webhooks": [{"name": each.name, "purpose": each.purpose} for each in webhooks],
         "channels": list(reachable_channels(ticket).values("id", "name")[:MAX_CHANNELS_OFFERED]),
-        "your_open_pull_request": opened.filter(ticket=ticket.root).values("number").first(),
+        "your_open_pull_request": its_own and {"number": its_own[0].number},
         "proposed_so_far": proposed_so_far(ticket.root),
     }
     return {name: value for name, value in told.items() if value}

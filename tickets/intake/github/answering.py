@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from channels_app.compiled import where
 from channels_app.messages.models import Message
 from tickets.decisions.models import OF_A_ROUND, Decision
 from tickets.github.models import Subscription
@@ -25,7 +26,7 @@ Own = Proposal.Own
 def answer_on_github(message: Message, **_signal: Any) -> None:
     if not message.author.is_bot or not message.thread_id:
         return
-    if not Subscription.objects.filter(ticket__thread=message.thread_id).exists():
+    if not where(Subscription, ticket__thread=message.thread_id):
         return
     ticket = _ticket_behind(message)
     if ticket and (number := _asked_on(ticket)):
