@@ -20,7 +20,6 @@ def test_a_monthly_report_is_set_up_run_and_found_in_the_audit_log(screen_of, ow
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("On day 15 of every month at 09:00")).to_be_visible()
     page.get_by_role("button", name="Run now").click()
-    page.locator(".occurrences a").click()
     expect(page.get_by_text("Started by Owner").last).to_be_visible()
 
     page.goto("/agent/audit/?kind=started")

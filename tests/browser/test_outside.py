@@ -12,8 +12,11 @@ def test_an_admin_connects_a_repository_and_approves_an_issue(
 ):
     hub, channel = unconnected_hub, outside.channel.id
     page = screen_of(owner, f"/channels/{channel}/github/")
-    page.get_by_label("Repository").fill(hub.name)
+    page.get_by_label("Repository").fill("acme/websit")
     page.get_by_label("Access token").fill(hub.token)
+    page.get_by_role("button", name="Connect", exact=True).click()
+    expect(page.get_by_text("It does not exist")).to_be_visible()
+    page.get_by_label("Repository").fill(hub.name)
     page.get_by_role("button", name="Connect", exact=True).click()
     expect(page.get_by_text("AXIT writes as axit-agent")).to_be_visible()
     assert hub.token not in page.content()

@@ -44,6 +44,11 @@ class Repository(models.Model):
     def url(self) -> str:
         return f"{self.site}/{self.name}"
 
+    @property
+    def mention(self) -> str:
+        """What calls AXIT there. A listed person's own name stays theirs."""
+        return "@AXIT" if self.lists(self.account) else f"@{self.account}"
+
     def lists(self, login: str) -> bool:
         return login.lower() in self.logins
 

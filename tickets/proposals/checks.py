@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
 
@@ -18,76 +17,6 @@ from tickets.proposals.reasons import NotAllowed, Reason
 from tickets.proposals.screening import holds_secret
 
 State = Proposal.State
-
-_PROTECTED_FOLDERS = frozenset(
-    [
-        ".github",
-        ".circleci",
-        ".buildkite",
-        ".gitlab",
-        ".ci",
-        ".husky",
-        ".githooks",
-        ".devcontainer",
-        ".vscode",
-        ".claude",
-        ".codex",
-        ".cursor",
-        ".agents",
-        ".gemini",
-        "requirements",
-    ]
-)
-_PROTECTED_NAMES = [
-    ".gitlab-ci.yml",
-    ".travis.yml",
-    "jenkinsfile",
-    "azure-pipelines.yml",
-    "bitbucket-pipelines.yml",
-    ".pre-commit-config.yaml",
-    "codeowners",
-    ".gitmodules",
-    "dockerfile*",
-    "package.json",
-    "*-lock.json",
-    "*-lock.yaml",
-    "npm-shrinkwrap.json",
-    "*.lock",
-    "*.lockb",
-    "deno.json*",
-    ".npmrc",
-    ".yarnrc*",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "requirements*.txt",
-    "requirements*.in",
-    "constraints*.txt",
-    "pipfile",
-    "environment.y*ml",
-    "go.mod",
-    "go.sum",
-    "cargo.toml",
-    "gemfile",
-    "*.gemspec",
-    "pom.xml",
-    "*.gradle",
-    "*.gradle.kts",
-    "libs.versions.toml",
-    "composer.json",
-    "*.csproj",
-    "packages.config",
-    "mix.exs",
-    "pubspec.yaml",
-    "package.swift",
-    "podfile",
-    "agents*.md",
-    "claude*.md",
-    "gemini.md",
-    "skill.md",
-    ".cursorrules",
-    ".mcp.json",
-]
 
 
 def check(proposal: Proposal, policy: WritePolicy) -> str:
@@ -139,13 +68,6 @@ def reasons_to_ask(proposal: Proposal, policy: WritePolicy) -> Iterator[Reason]:
         yield Reason.PUBLIC
     if rule_for(policy, proposal.type)["mode"] != Mode.AUTO and not in_fixed_words:
         yield Reason.POLICY
-
-
-def is_protected(path: str) -> bool:
-    """CI files, dependency manifests and instructions for agents."""
-    name = PurePosixPath(path.lower())
-    in_folder = not _PROTECTED_FOLDERS.isdisjoint(name.parts)
-    return in_folder or any(map(name.match, _PROTECTED_NAMES))
 
 
 def open_pull_requests(channel_id: int) -> QuerySet[Subscription]:

@@ -57,10 +57,8 @@ def make_ready(github: GitHub, proposal: Proposal) -> None:
         _require_green(github, outgoing["commit"])
     elif proposal.type == Type.CREATE_PULL_REQUEST:
         _push(github, outgoing)
-    elif proposal.type == Type.PUSH_TO_PULL_REQUEST and (
-        github.get(f"pulls/{outgoing['number']}")["state"] != "open"
-    ):
-        raise NotAllowed(Reason.TARGET, f"#{outgoing['number']}")
+    elif proposal.type == Type.PUSH_TO_PULL_REQUEST:
+        _require_same_branch(github, outgoing)
 
 
 def send(github: GitHub, proposal: Proposal) -> Json:
@@ -117,6 +115,16 @@ def _open_pull_request(github: GitHub, outgoing: Json, body: str) -> Json:
 def _push(github: GitHub, outgoing: Json) -> None:
     with own_clone(github.repository) as clone:
         clone.push(outgoing["commit"], outgoing["branch"])
+
+
+def _require_same_branch(github: GitHub, outgoing: Json) -> None:
+    """The commit was built on the branch as it was, and is never forced onto it."""
+    if github.get(f"pulls/{outgoing['number']}")["state"] != "open":
+        raise NotAllowed(Reason.TARGET, f"#{outgoing['number']}")
+    with own_clone(github.repository) as clone:
+        if not clone.holds(outgoing["commit"], clone.fetch(outgoing["branch"])):
+            advice = _("Someone has pushed to its branch. Reply here to have it made again.")
+            raise NotAllowed(Reason.TARGET_CHANGED, advice)
 
 
 def _require_green(github: GitHub, commit: str) -> None:

@@ -108,6 +108,9 @@ def show_round(round: Round) -> Message | None:
 def _row(proposal: Proposal) -> dict[str, Any]:
     with translation.override(None):
         label = _label(proposal)
+    # Until it is sent, the row links the issue or pull request that it is meant for.
+    about = (proposal.outgoing or {}).get("number")
+    meant_for = f"{proposal.target}/issues/{about}" if isinstance(about, int) else ""
     return {
         "id": proposal.name,
         "type": proposal.type,
@@ -118,8 +121,8 @@ def _row(proposal: Proposal) -> dict[str, Any]:
         "state_label": _english(State(proposal.state)),
         "reason": proposal.reason and _english(Reason(proposal.reason)),
         "detail": proposal.detail,
-        "url": proposal.url,
-        "number": proposal.number,
+        "url": proposal.url or meant_for,
+        "number": proposal.number or (about if meant_for else None),
         "outgoing": proposal.outgoing if proposal.state == State.STAGED else None,
         "retry_url": reverse("retry_proposal", args=[proposal.name]),
     }
@@ -139,6 +142,8 @@ def _label(proposal: Proposal) -> str:
 
 def _subject(proposal: Proposal) -> str:
     asked = {} if proposal.reason == Reason.SECRET else proposal.payload
+    if proposal.type == Type.MERGE_PULL_REQUEST:  # its payload is only a number
+        asked = proposal.outgoing or {}
     names = ("title", "message", "body", "text", "name")
     subject = next((asked[name] for name in names if name in asked), "")
     return storable(" ".join((subject or ", ".join(asked.get("labels", []))).split()), 120)

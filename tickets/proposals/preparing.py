@@ -14,10 +14,11 @@ from tickets.github import commits
 from tickets.github.client import GitHub
 from tickets.github.clone import Clone, own_clone
 from tickets.github.models import Repository, Subscription
-from tickets.proposals.checks import is_protected, open_pull_requests
+from tickets.proposals.checks import open_pull_requests
 from tickets.proposals.cleaning import clean_line, clean_markdown
 from tickets.proposals.kinds import comma_separated
 from tickets.proposals.models import Proposal, Type, Webhook, WritePolicy
+from tickets.proposals.protected import is_protected
 from tickets.proposals.reasons import NotAllowed, Reason
 from tickets.proposals.screening import MAX_SCREENED_CHARS, holds_secret, secret_finder
 from tickets.text import storable

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tickets.proposals.checks import is_protected
 from tickets.proposals.cleaning import clean_markdown
+from tickets.proposals.protected import is_protected
 
 HOSTS = ["good.example"]
 

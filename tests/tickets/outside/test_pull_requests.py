@@ -1,14 +1,17 @@
 """Commits on their way into the folder, and a ticket's changes on their way out."""
 
 import subprocess
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from tests.tickets.conftest import KEY
 from tests.tickets.outside.conftest import PAGE
 from tickets.edits.editor import apply_due
 from tickets.folders.places import Places
 from tickets.github.connecting import disconnect
+from tickets.github.models import Repository
 
 PULL = {"title": "Fix the date", "body": "As asked."}
 
@@ -119,6 +122,10 @@ class TestMerging:
     def check(self, hub, conclusion):
         hub.check_runs[:] = [{"name": "CI", "conclusion": conclusion, "output": {"summary": None}}]
 
+    def test_its_row_names_and_links_the_pull_request(self, outside, hub, merge):
+        [row] = outside.cards("proposals")[0].data["rows"]
+        assert (row["subject"], row["url"]) == ("Fix", f"{hub.site}/{hub.name}/issues/1")
+
     def test_it_waits_for_checks_that_are_running(self, outside, hub, merge):
         self.check(hub, None)
         assert outside.decide(merge).state == "approved"
@@ -199,3 +206,40 @@ class TestFetching:
         settings.MAX_UPLOAD_BYTES = 50
         outside.poll()
         assert outside.cards("github_fetch")[0].data["left_out"] == ["page.txt"]
+
+
+class TestReviewing:
+    @pytest.fixture
+    def opened(self, outside, folder):
+        return outside.sent("create_pull_request", {"new.txt": "New"}, **PULL)
+
+    def test_a_comment_drafted_long_before_its_review_is_heard(self, outside, hub, opened):
+        Repository.objects.update(connected_at=timezone.now() - timedelta(days=1))
+        outside.poll()
+        hub.comment_on_line(1, ("lint[bot]", "Bot"), "Too long", "new.txt")
+        outside.poll()
+        drafted = f"{timezone.now() - timedelta(hours=1):%Y-%m-%dT%H:%M:%SZ}"
+        comment = hub.comment_on_line(1, "mina", "Say more", "new.txt")
+        comment |= {"created_at": drafted, "updated_at": drafted}
+        hub.review(1, "mina", "", "COMMENTED")
+
+        outside.poll()
+
+        assert [each.text for each in outside.cards("github")] == ["Say more"]
+
+    def test_a_push_that_a_person_got_ahead_of_is_made_again(self, stage, outside, hub, opened):
+        def asked_to_push(files):
+            hub.comment_on_line(1, "mina", "Say more", "new.txt")
+            worker = stage.start(outside.poll())
+            outside.write(worker, files)
+            name = outside.propose(worker, "push_to_pull_request", number=1, message="More")
+            worker.finish()
+            return outside.gate(name)
+
+        outside.policy(rules={"push_to_pull_request": {"mode": "ask"}})
+        waiting, branch = asked_to_push({"new.txt": "More"}), hub.pulls[1]["branch"]
+        hub.commit({"theirs.txt": "Theirs"}, branch)
+
+        assert "Someone has pushed" in outside.decide(waiting).detail
+        outside.decide(asked_to_push({}))
+        assert {"new.txt": "More", "theirs.txt": "Theirs"}.items() <= hub.files(branch).items()

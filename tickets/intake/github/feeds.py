@@ -86,17 +86,16 @@ class Feeds:
     def _comments(self) -> Iterator[Happening]:
         for each in self._changed("issues/comments"):
             yield _said("comment", each, _number_in(each["issue_url"]))
-        for each in self._changed("pulls/comments"):
-            line = each.get("line") or each.get("original_line")
-            file = f"{each['path']}:{line}" if line else each["path"]
-            number = _number_in(each["pull_request_url"])
-            yield _said("line", each, number, file=file, asks_for_changes=True)
+        yield from map(_said_on_a_line, self._changed("pulls/comments"))
 
     def _reviews(self) -> Iterator[Happening]:
         """No list holds a whole repository's, so only AXIT's own pull requests are asked."""
         own = self.repository.subscriptions.filter(kind=Subscription.Kind.PULL_REQUEST)
         for number in own.values_list("number", flat=True).filter(state=Subscription.State.OPEN):
-            for each in self._if_changed(f"pulls/{number}/reviews"):
+            if reviews := self._if_changed(f"pulls/{number}/reviews"):
+                # Its line comments appear with it, but may bear the time when they were drafted.
+                yield from map(_said_on_a_line, self.github.each(f"pulls/{number}/comments"))
+            for each in reviews:
                 if each["body"] and each.get("submitted_at"):
                     asks = each["state"] == "CHANGES_REQUESTED"
                     review = each | {"created_at": each["submitted_at"]}
@@ -160,6 +159,13 @@ def _said(feed: str, item: Json, number: int, kind: Kind = Kind.COMMENT, **more:
         text=item.get("body") or "",
         **more,
     )
+
+
+def _said_on_a_line(comment: Json) -> Happening:
+    line = comment.get("line") or comment.get("original_line")
+    file = f"{comment['path']}:{line}" if line else comment["path"]
+    number = _number_in(comment["pull_request_url"])
+    return _said("line", comment, number, file=file, asks_for_changes=True)
 
 
 def _number_in(url: str) -> int:

@@ -24,6 +24,7 @@ from tickets.automation.again import draft_from
 from tickets.automation.models import Automation
 from tickets.automation.webhooks import secret_of
 from tickets.automation.workflows import workflows_in
+from tickets.lifecycle.models import Ticket
 from tickets.policy.rules import Rules
 from tickets.web.automation.forms import AutomationForm, ScheduleForm
 from tickets.web.buttons import pressed
@@ -130,6 +131,17 @@ def press(
         answer["HX-Redirect"] = reverse("automations", args=[channel_id])
     elif answer.status_code == 204:
         answer["HX-Refresh"] = "true"
+    return answer
+
+
+@require_POST
+def run_now(request: HttpRequest, channel_id: int, automation_id: int) -> HttpResponse:
+    """Leads to the run's thread, where it can be watched."""
+    started: list[Ticket] = []
+    member = access_member(request)
+    answer = pressed(lambda: started.append(actions.run_automation(member, automation_id)))
+    for ticket in started:
+        answer["HX-Redirect"] = reverse("thread", args=[ticket.channel_id, ticket.thread_id])
     return answer
 
 

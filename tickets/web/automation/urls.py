@@ -8,7 +8,6 @@ from tickets.web.automation import api, automations, workflows
 _automations = "channels/<int:channel_id>/automations/"
 _workflows = "channels/<int:channel_id>/workflows/"
 _BUTTONS = {
-    "run_automation": (f"{_automations}<int:row_id>/run/", actions.run_automation),
     "pause_automation": (f"{_automations}<int:row_id>/pause/", actions.pause_automation),
     "resume_automation": (f"{_automations}<int:row_id>/resume/", actions.resume_automation),
     "replace_secret": (f"{_automations}<int:row_id>/replace-secret/", actions.replace_secret),
@@ -25,6 +24,7 @@ pages = [
     path(f"{_automations}new/", automations.edit, name="new_automation"),
     path(f"{_automations}<int:automation_id>/", automations.detail, name="automation"),
     path(f"{_automations}<int:automation_id>/edit/", automations.edit, name="edit_automation"),
+    path(f"{_automations}<int:automation_id>/run/", automations.run_now, name="run_automation"),
     path(f"{_workflows}new/", workflows.write, name="new_workflow"),
     path(f"{_workflows}<int:workflow_id>/edit/", workflows.write, name="edit_workflow"),
     path(f"{_workflows}<slug:key>/", workflows.start, name="workflow"),

@@ -1,7 +1,9 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from channels_app.forms import ActionForm
@@ -21,12 +23,8 @@ class RepositoryForm(ActionForm):
     )
     token = forms.CharField(
         label=_("Access token"),
-        help_text=_(
-            "Best from an account of its own, limited to this repository, with write access to "
-            "contents, issues and pull requests. It is never shown again, and the agent never "
-            "sees it."
-        ),
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        # GitHub shows a token once, so a slip in another field must not lose it.
+        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
     )
     logins = forms.CharField(
         label=_("Who may give AXIT work from GitHub"),
@@ -44,6 +42,8 @@ class RepositoryForm(ActionForm):
         if saved and saved.token:
             self.fields["token"].required = False
             self.fields["token"].help_text = _("Leave it empty to keep the saved one.")
+        else:
+            self.fields["token"].help_text = _token_advice()
 
     def clean_logins(self) -> list[str]:
         return str(self.cleaned_data["logins"]).replace(",", " ").split()
@@ -90,4 +90,17 @@ class WebhookForm(ActionForm):
         help_text=_("AXIT reads this, so say when to call it and what data it expects."),
         max_length=500,
         required=False,
+    )
+
+
+def _token_advice() -> str:
+    site = Repository(api_url=settings.GITHUB_API_URL).site
+    return format_html(
+        '{} <a href="{}" target="_blank" rel="noopener noreferrer">{}</a>',
+        _(
+            "A classic token with the scope “repo”, best of an account that only AXIT uses. "
+            "It is never shown again, and the agent never sees it."
+        ),
+        f"{site}/settings/tokens/new?scopes=repo&description=AXIT",
+        _("Make one on GitHub"),
     )

@@ -27,6 +27,7 @@ from tickets.web.outside.forms import RepositoryForm, WebhookForm, WritePolicyFo
 
 
 @login_required
+@never_cache
 @sensitive_post_parameters("token")
 def github(request: HttpRequest, channel_id: int) -> HttpResponse:
     member = access_member(request)
