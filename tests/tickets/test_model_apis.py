@@ -9,7 +9,7 @@ import pytest
 from django.utils import timezone
 
 from tickets.gateway.apis import APIS
-from tickets.gateway.errors import error_for, retry_after
+from tickets.gateway.errors import error_for, retry_after, without_key
 from tickets.gateway.ledger import Caller, begin_call, charged_this_month, end_call
 from tickets.gateway.meter import Meter
 from tickets.gateway.models import ModelCall
@@ -57,6 +57,10 @@ def test_an_error_is_known_by_its_code_before_its_status(status, error, failure)
 )
 def test_retry_after_is_read_as_seconds(header, seconds):
     assert retry_after({"retry-after": header}) == seconds
+
+
+def test_hiding_a_one_letter_key_leaves_an_errors_code_whole():
+    assert without_key("context_length_exceeded: x", "x") == "context_length_exceeded: [key]"
 
 
 def test_retry_after_is_read_as_a_date():

@@ -13,6 +13,7 @@ from tickets.text import storable
 
 MAX_ERROR_CHARS = 1000
 MAX_RETRY_AFTER_SECONDS = 86_400
+SHORT_KEY_CHARS = 4
 
 # Recorded for answers that began with status 200.
 CUT = "The answer was cut."
@@ -73,6 +74,8 @@ def error_for(status: int | None, detail: str, retry_after: float | None = None)
 
 def without_key(text: str, key: str) -> str:
     """Some servers quote the key that they refuse."""
+    if 0 < len(key) < SHORT_KEY_CHARS:  # a local server's, such as "x", is also part of other words
+        return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
     return text.replace(key, "[key]") if key else text
 
 
