@@ -1,9 +1,12 @@
 import asyncio
 import json
+from contextlib import closing
 
 import pytest
 from asgiref.testing import ApplicationCommunicator
+from django.db import connection
 
+from tests.models import plan
 from tests.tickets.conftest import KEY
 from tickets.gateway import proxy
 from tickets.gateway.models import ModelCall
@@ -76,6 +79,23 @@ def test_a_cut_stream_is_recorded_as_no_answer(stage, engine):
     worker = stage.running()
     send(engine, worker.token, stream=True)
     assert ModelCall.objects.get(run=worker.run).status is None
+
+
+@through_the_gateway
+def test_a_call_is_stored_before_its_request_leaves(stage, engine):
+    stored = []
+
+    def counting(answer):
+        def script(request):
+            with closing(connection):  # the model's thread has one of its own
+                stored.append(ModelCall.objects.filter(role=request.role).count())
+            return answer
+
+        return script
+
+    stage.script(planner=counting(plan()), executor=counting("Hi"))
+    send(engine, stage.running().token)
+    assert stored == [1, 1]
 
 
 @through_the_gateway

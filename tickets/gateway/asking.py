@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 
 from tickets.clock import job_seconds
 from tickets.gateway.errors import error_for, without_key
-from tickets.gateway.ledger import Caller, begin_call, check_budget, end_call
+from tickets.gateway.ledger import Caller, begin_call, end_call
 from tickets.gateway.models import Engine
 from tickets.gateway.questions import Answer, CallFailed, Question
 from workers.loop_thread import LoopThread
@@ -47,14 +47,13 @@ def ask_model(
     from tickets.gateway import sdk
 
     sdk.model_of(caller.engine)  # its first making is slow, and must not hold up the shared loop
-    check_budget(caller)
+    call = begin_call(caller)
     answer = Answer()
     request = sdk.request(caller, question, answer, streamed=on_text is not None)
     with _starting:
         future = _loop().start(request)
     shown, renewed_at = "", time.monotonic()
     try:
-        call = begin_call(caller)
         # Each showing renders the whole text, so a long one is shown less often.
         while not _done(future, within=0.05 + len(shown) / 50_000):
             if on_text and answer.text != shown:

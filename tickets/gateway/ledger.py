@@ -100,19 +100,20 @@ def check_budget(caller: Caller) -> None:
             raise ModelError(failure, f"The limit is ${cap}.")
 
 
-@transaction.atomic
 def begin_call(caller: Caller) -> ModelCall:
-    """After `check_budget`. The request need not wait for this, but its answer does."""
-    return ModelCall.objects.create(
-        workspace_id=caller.engine.workspace_id,
-        channel_id=caller.channel_id,
-        member_id=caller.member_id,
-        round_id=caller.round_id,
-        run_id=caller.run_id,
-        role=caller.role,
-        engine=caller.engine.name,
-        model=caller.engine.model,
-    )
+    """The row is committed before the request leaves, so nothing is ever spent without one."""
+    check_budget(caller)
+    with transaction.atomic():
+        return ModelCall.objects.create(
+            workspace_id=caller.engine.workspace_id,
+            channel_id=caller.channel_id,
+            member_id=caller.member_id,
+            round_id=caller.round_id,
+            run_id=caller.run_id,
+            role=caller.role,
+            engine=caller.engine.name,
+            model=caller.engine.model,
+        )
 
 
 def end_call(

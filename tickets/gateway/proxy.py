@@ -17,7 +17,7 @@ from django.conf import settings
 from tickets.asgi_types import Receive, Scope, Send, bearer_token
 from tickets.gateway import apis
 from tickets.gateway.errors import ModelError
-from tickets.gateway.ledger import Caller, check_budget
+from tickets.gateway.ledger import Caller, begin_call
 from tickets.gateway.relay import Relay, refuse
 from tickets.gateway.screening import refusal
 from tickets.threads import in_database_thread
@@ -43,7 +43,7 @@ class Gateway:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller, may_spend = await in_database_thread(self._admit, bearer_token(scope))
+        caller = await in_database_thread(self.caller_of, bearer_token(scope))
         path = scope["path"].removeprefix(GATEWAY_PATH)
         if caller is None:
             owners = (api for api in apis.APIS.values() if path == api.inference_path)
@@ -59,11 +59,13 @@ class Gateway:
         body = _parsed(sent)
         if reason := refusal(body, caller.engine.model, caller.web_search):
             return await refuse(send, api.final_status, reason)
-        charged = path == api.inference_path
-        if charged and not may_spend:
+        try:
+            charged = path == api.inference_path
+            call = await in_database_thread(begin_call, caller) if charged else None
+        except ModelError:
             return await refuse(send, api.final_status, "This task's budget is spent.")
 
-        relay = Relay(caller, charged, send)
+        relay = Relay(caller, call, send)
         passing = asyncio.ensure_future(relay.run(self.session, scope, path, body))
         hung_up = asyncio.ensure_future(receive())
         try:
@@ -84,15 +86,6 @@ class Gateway:
             await relay.record(None, "The engine hung up.")
         if not passing.cancelled():
             passing.result()
-
-    def _admit(self, token: str) -> tuple[Caller | None, bool]:
-        """Whose token it is, and whether their budgets allow another call."""
-        caller = self.caller_of(token)
-        if caller:
-            with suppress(ModelError):
-                check_budget(caller)
-                return caller, True
-        return caller, False
 
 
 async def _read(receive: Receive) -> bytearray:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable
 from typing import Any
 
 import aiohttp
@@ -11,7 +10,7 @@ from tickets.asgi_types import Scope, Send
 from tickets.failures import Failure
 from tickets.gateway import apis
 from tickets.gateway.errors import CUT, error_for, retry_after, without_key
-from tickets.gateway.ledger import Caller, begin_call, end_call
+from tickets.gateway.ledger import Caller, end_call
 from tickets.gateway.meter import Meter
 from tickets.gateway.models import ModelCall
 from tickets.threads import in_database_thread
@@ -31,12 +30,9 @@ _ANSWER_HEADERS = (
 
 
 class Relay:
-    def __init__(self, caller: Caller, charged: bool, send: Send):
+    def __init__(self, caller: Caller, call: ModelCall | None, send: Send):
         self.caller = caller
-        # Its row is written while the provider thinks.
-        self.unrecorded = (
-            asyncio.ensure_future(in_database_thread(begin_call, caller)) if charged else None
-        )
+        self.unrecorded = call
         self.send = send
         self.api = apis.APIS[caller.engine.name]
         self.key = caller.engine.key()
@@ -62,19 +58,14 @@ class Relay:
             await self.send({"type": "http.response.body"})
 
     async def record(self, status: int | None, error: str = "", wait: float | None = None) -> None:
-        beginning, self.unrecorded = self.unrecorded, None
-        if beginning:
-            await asyncio.shield(self._end(beginning, status, without_key(error, self.key), wait))
-
-    async def _end(
-        self, beginning: Awaitable[ModelCall], status: int | None, error: str, wait: float | None
-    ) -> None:
-        await in_database_thread(end_call, await beginning, status, self.meter.usage(), error, wait)
+        call, self.unrecorded = self.unrecorded, None
+        if call:
+            error = without_key(error, self.key)
+            ending = in_database_thread(end_call, call, status, self.meter.usage(), error, wait)
+            await asyncio.shield(ending)
 
     async def _pass_on(self, answer: aiohttp.ClientResponse) -> None:
         self.meter.streamed = answer.content_type == "text/event-stream"
-        if self.unrecorded:
-            await asyncio.shield(self.unrecorded)  # no answer passes that cannot be charged
         await self._start(200, answer)
         async for chunk in answer.content.iter_any():
             self.meter.feed(chunk)
