@@ -24,10 +24,10 @@ from tickets.automation.again import draft_from
 from tickets.automation.models import Automation
 from tickets.automation.webhooks import secret_of
 from tickets.automation.workflows import workflows_in
-from tickets.lifecycle.models import Ticket
 from tickets.policy.rules import Rules
 from tickets.web.automation.forms import AutomationForm, ScheduleForm
 from tickets.web.buttons import pressed
+from tickets.web.files.editing import refusing_in_words
 
 RUNS_SHOWN = 20
 
@@ -135,14 +135,12 @@ def press(
 
 
 @require_POST
+@refusing_in_words
 def run_now(request: HttpRequest, channel_id: int, automation_id: int) -> HttpResponse:
     """Leads to the run's thread, where it can be watched."""
-    started: list[Ticket] = []
-    member = access_member(request)
-    answer = pressed(lambda: started.append(actions.run_automation(member, automation_id)))
-    for ticket in started:
-        answer["HX-Redirect"] = reverse("thread", args=[ticket.channel_id, ticket.thread_id])
-    return answer
+    ticket = actions.run_automation(access_member(request), automation_id)
+    thread = reverse("thread", args=[ticket.channel_id, ticket.thread_id])
+    return HttpResponse(status=204, headers={"HX-Redirect": thread})
 
 
 def webhook_of(request: HttpRequest, automation: Automation) -> dict[str, str | None] | None:

@@ -3,7 +3,7 @@ from rest_framework.routers import SimpleRouter
 
 from tickets.automation import actions
 from tickets.automation.workflows import delete_workflow
-from tickets.web.automation import api, automations, workflows
+from tickets.web.automation import automations, automations_api, workflows, workflows_api
 
 _automations = "channels/<int:channel_id>/automations/"
 _workflows = "channels/<int:channel_id>/workflows/"
@@ -30,11 +30,13 @@ pages = [
     path(f"{_workflows}<slug:key>/", workflows.start, name="workflow"),
     path("automations/next-times/", automations.preview, name="next_times"),
     path("tickets/<int:ticket_id>/again/", automations.again, name="do_again"),
-    path("hooks/automations/<int:automation_id>/", api.webhook, name="automation_webhook"),
+    path(
+        "hooks/automations/<int:automation_id>/", automations_api.webhook, name="automation_webhook"
+    ),
 ]
 
 _router = SimpleRouter()
-_router.register("workflows", api.Workflows, basename="api-workflow")
-_router.register("automations", api.Automations, basename="api-automation")
+_router.register("workflows", workflows_api.Workflows, basename="api-workflow")
+_router.register("automations", automations_api.Automations, basename="api-automation")
 
-rest = [*_router.urls, path("tickets/<int:ticket_id>/again/", api.Again.as_view())]
+rest = [*_router.urls, path("tickets/<int:ticket_id>/again/", automations_api.Again.as_view())]

@@ -1,4 +1,4 @@
-"""Workflows and automations through REST, and the address that webhooks are sent to."""
+"""Automations through REST, and the address that webhooks are sent to."""
 
 from datetime import datetime
 from typing import Any
@@ -14,92 +14,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from channels_app.accounts.access import access_member
-from channels_app.api.bodies import body_of
-from tickets.automation import actions, schedules, webhooks, workflows
+from tickets.automation import actions, schedules, webhooks
 from tickets.automation.again import draft_from
-from tickets.automation.catalogue import built_in_workflows
-from tickets.automation.launching import start_workflow
-from tickets.automation.models import Automation, Workflow
+from tickets.automation.models import Automation
 from tickets.lifecycle.context import MAX_SENT_FILES
-from tickets.lifecycle.models import Ticket
 from tickets.web.api.filters import narrowed
 from tickets.web.automation.automations import webhook_of
-from tickets.web.automation.forms import AUTOMATION_FIELDS, WORKFLOW_FIELDS
-
-_ID: dict[str, Any] = {"min_value": 1, "max_value": 2**62}
-_METHODS = ["get", "post", "patch", "delete"]
-
-
-class InChannel(serializers.Serializer[None]):
-    channel = serializers.IntegerField(required=False, **_ID)
-
-
-class WorkflowSerializer(serializers.ModelSerializer[Workflow]):
-    channel = serializers.IntegerField(
-        source="channel_id", allow_null=True, help_text="Null: the catalogue. Never changes.", **_ID
-    )
-    key = serializers.CharField(read_only=True)
-
-    class Meta:
-        model = Workflow
-        fields = ["id", "key", "channel", *WORKFLOW_FIELDS]
-
-
-class BuiltInSerializer(WorkflowSerializer):
-    class Meta(WorkflowSerializer.Meta):
-        fields = ["key", *WORKFLOW_FIELDS]
-
-
-class BuiltInsSerializer(serializers.Serializer[Any]):
-    results = BuiltInSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
-
-
-class WorkflowStartSerializer(serializers.Serializer[None]):
-    channel = serializers.IntegerField(source="channel_id", **_ID)
-    workflow = serializers.CharField(source="key", help_text="A workflow's key.")
-    input = serializers.CharField()
-    web_open = serializers.BooleanField(required=False)
-    client_id = serializers.CharField(required=False, max_length=64)
-
-
-class StartedSerializer(serializers.Serializer[Ticket]):
-    ticket = serializers.IntegerField(source="id")
-    thread = serializers.IntegerField(source="thread_id")
-
-
-@extend_schema_view(list=extend_schema(parameters=[InChannel]))
-class Workflows(viewsets.ModelViewSet[Workflow]):
-    queryset = Workflow.objects.none()
-    serializer_class = WorkflowSerializer
-    http_method_names = _METHODS
-
-    def get_queryset(self) -> QuerySet[Workflow]:
-        visible = workflows.visible_workflows(access_member(self.request))
-        return narrowed(visible, InChannel, self.request)
-
-    def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
-        member = access_member(self.request)
-        serializer.instance = workflows.create_workflow(member, **serializer.validated_data)
-
-    def perform_update(self, serializer: Any) -> None:
-        member = access_member(self.request)
-        workflows.change_workflow(member, serializer.instance.id, **_changes(serializer))
-        serializer.instance.refresh_from_db()
-
-    def perform_destroy(self, instance: Workflow) -> None:
-        workflows.delete_workflow(access_member(self.request), instance.id)
-
-    @extend_schema(responses=BuiltInsSerializer)
-    @action(detail=False, url_path="built-in")
-    def built_in(self, request: Request) -> Response:
-        return Response(BuiltInsSerializer({"results": built_in_workflows(), "next": None}).data)
-
-    @extend_schema(request=WorkflowStartSerializer, responses={201: StartedSerializer})
-    @action(methods=["post"], detail=False)
-    def start(self, request: Request) -> Response:
-        ticket = start_workflow(access_member(request), **body_of(request, WorkflowStartSerializer))
-        return Response(StartedSerializer(ticket).data, status.HTTP_201_CREATED)
+from tickets.web.automation.bodies import ID, METHODS, InChannel, StartedSerializer, changes_in
+from tickets.web.automation.forms import AUTOMATION_FIELDS
 
 
 class AutomationWebhookSerializer(serializers.Serializer[None]):
@@ -108,9 +30,9 @@ class AutomationWebhookSerializer(serializers.Serializer[None]):
 
 
 class AutomationSerializer(serializers.ModelSerializer[Automation]):
-    channel = serializers.IntegerField(source="channel_id", help_text="Never changes.", **_ID)
+    channel = serializers.IntegerField(source="channel_id", help_text="Never changes.", **ID)
     files = serializers.ListField(
-        child=serializers.IntegerField(**_ID),
+        child=serializers.IntegerField(**ID),
         required=False,
         max_length=MAX_SENT_FILES,
         help_text="Ids of attachments in its channel.",
@@ -144,7 +66,7 @@ class AutomationSerializer(serializers.ModelSerializer[Automation]):
 class Automations(viewsets.ModelViewSet[Automation]):
     queryset = Automation.objects.none()
     serializer_class = AutomationSerializer
-    http_method_names = _METHODS
+    http_method_names = METHODS
 
     def get_queryset(self) -> QuerySet[Automation]:
         visible = actions.visible_automations(access_member(self.request))
@@ -156,7 +78,7 @@ class Automations(viewsets.ModelViewSet[Automation]):
 
     def perform_update(self, serializer: Any) -> None:
         member = access_member(self.request)
-        actions.change_automation(member, serializer.instance.id, **_changes(serializer))
+        actions.change_automation(member, serializer.instance.id, **changes_in(serializer))
         serializer.instance.refresh_from_db()
 
     def perform_destroy(self, instance: Automation) -> None:
@@ -209,7 +131,3 @@ def webhook(request: HttpRequest, automation_id: int) -> JsonResponse:
     body = request.read(webhooks.MAX_BODY_BYTES + 1)
     outcome, detail = webhooks.deliver(automation_id, request.headers, body)
     return JsonResponse({"detail": detail}, status=outcome)
-
-
-def _changes(serializer: serializers.BaseSerializer[Any]) -> dict[str, Any]:
-    return {name: each for name, each in serializer.validated_data.items() if name != "channel_id"}
