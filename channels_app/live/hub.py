@@ -26,6 +26,7 @@ T = TypeVar("T")
 RECHECK_SECONDS = 25
 # Resting between rounds lets events share a frame. With more readers than this, it is longer.
 CROWD = 20
+PARTS_OF_A_REST = 5
 # So many sidebars are renewed in a round, so that a new channel does not hold up messages.
 SIDEBARS_A_ROUND = 10
 
@@ -44,6 +45,7 @@ class Hub:
         self._unchecked: set[Reader] = set()
         self._outdated: set[Reader] = set()
         self._changed: set[int] = set()
+        self._hints_heard = 0
         self._progress: dict[tuple[str, int, Any], dict[str, Any]] = {}
         self._working: dict[int, bool] = {}
 
@@ -101,6 +103,7 @@ class Hub:
 
     def _channel_changed(self, channel_id: int) -> None:
         self._changed.add(channel_id)
+        self._hints_heard += 1
         self._wake.set()
 
     def _access_changed(self, workspace_id: int) -> None:
@@ -161,9 +164,17 @@ class Hub:
             for each in progress.values():
                 await _logging_failure(self._send_progress(each))
             if changed and len(self._readers) > CROWD:
-                await asyncio.sleep(min(max(3 * spent, 0.05), 0.15))
+                await self._rest(min(max(3 * spent, 0.05), 0.15))
             elif self._changed:
-                await asyncio.sleep(min(2 * spent, 0.02))
+                await self._rest(min(2 * spent, 0.02))
+
+    async def _rest(self, seconds: float) -> None:
+        """In parts, since it is of use only while news keeps coming."""
+        for _ in range(PARTS_OF_A_REST):
+            heard = self._hints_heard
+            await asyncio.sleep(seconds / PARTS_OF_A_REST)
+            if heard == self._hints_heard:
+                return
 
     def _recheck_some_outdated(self) -> None:
         for _ in range(min(len(self._outdated), SIDEBARS_A_ROUND)):

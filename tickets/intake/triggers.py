@@ -96,10 +96,9 @@ def take(
     rules = Rules(message.channel)
     author = None if outside_author(message) else message.author
     if author:
-        admission, steers = admit(author, addressed, rules), rules.may_delegate(author)
+        admission = admit(author, addressed, rules)
     else:  # a stranger gets no reply
-        steers = may_steer(message)
-        admission = Admission.EXPLICIT if steers else Admission.IGNORED
+        admission = Admission.EXPLICIT if may_steer(message) else Admission.IGNORED
     ticket = _open_ticket_of(message.thread) if addressed and not handed_back_by else None
     if ticket:
         admission = Admission.REPLY
@@ -115,7 +114,7 @@ def take(
         admission=admission,
     )
     if ticket:
-        pass_on(ticket, message, steers)
+        pass_on(ticket, message, rules.may_delegate(author) if author else may_steer(message))
     elif admission in _NOTICES:
         _tell(message, admission)
     else:
