@@ -1,4 +1,4 @@
-"""Forgetting what tickets left behind long ago: logs, engine state and superseded files."""
+"""Forgetting what is long past: tickets' logs, engine state and superseded files, and sign-ins."""
 
 import time
 import uuid
@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from channels_app.accounts.sessions import SessionStore
 from channels_app.attachments.actions import erase, long_unsent
 from channels_app.attachments.models import Attachment
 from tickets.clock import from_now
@@ -53,6 +54,7 @@ def forget() -> None:
                     state.chmod(0o700)  # a folder must be writable to be moved
                     state.rename(trash / uuid.uuid4().hex)
     remove_folder(trash)
+    SessionStore.clear_expired()
 
     # Such as a file that a later run of the same round handed in again.
     awaited = Round.objects.filter(ended_at=None).values_list("handed_in", flat=True)

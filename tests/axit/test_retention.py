@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from tests.tickets.conftest import _model, engine, model, own_data_folder, stage  # noqa: F401
@@ -56,3 +57,10 @@ def test_zero_days_keeps_everything(aged, settings):
     _, what_is_left = aged(100)
     forget()
     assert all(what_is_left())
+
+
+def test_only_expired_sign_ins_are_forgotten(db):
+    for key, days in (("expired", -1), ("valid", 1)):
+        Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days))
+    forget()
+    assert [each.pk for each in Session.objects.all()] == ["valid"]

@@ -3,7 +3,6 @@
 The edit holds the lease until it has ended, so one cut short is finished before the next writer.
 """
 
-import fcntl
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +25,7 @@ from tickets.leases import rules as leases
 from tickets.leases.models import Lease
 from tickets.lifecycle.moves import change
 from tickets.lifecycle.waiting import show_queue
-from tickets.locks import held
+from tickets.locks import file_held, held
 
 logger = logging.getLogger(__name__)
 
@@ -41,14 +40,15 @@ def apply_edit(edit_id: int, channel_id: int) -> bool:
     """False if it has to wait, for a backup or for the lock, or if another runner has done it."""
     places = Places(channel_id)
     places.folder.mkdir(parents=True, exist_ok=True)
-    with held("writers", shared=True, wait=False) as free, places.lock.open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    with (
+        held("writers", shared=True, wait=False) as no_backup_is_running,
+        file_held(places.lock, wait=False) as no_run_is_writing,
+    ):
+        if not (no_backup_is_running and no_run_is_writing):
             return False
         with leases.channel_locked(channel_id):
             edit = due_edits().filter(id=edit_id).first()
-            if edit is None or not free:
+            if edit is None:
                 return False
             # Only a runner writes under this claim, and only while it has the lock that is ours.
             leases.vacate(edit.claim)

@@ -44,7 +44,8 @@ def load(ticket_id: int) -> Ticket:
 
 @Select
 def _ticket(*, ticket_id: int) -> QuerySet[Ticket]:
-    return loaded().select_related("thread__author", "requester__user").filter(id=ticket_id)
+    more = loaded().select_related("message", "thread__author", "requester__user")
+    return more.filter(id=ticket_id)
 
 
 @Select

@@ -4,12 +4,13 @@ import msgspec
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from channels_app.compiled import Select
 from channels_app.rooms.access import visible_channels
 from tickets.lifecycle.card import say
 from tickets.lifecycle.deciding import refresh_decisions
 from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Mandate, Round, Ticket
-from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.moves import change, load
 from tickets.lifecycle.outsiders import asker_of, is_listed, stays_stopped
 from tickets.lifecycle.replies import return_to_gate, unused_replies
 from tickets.lifecycle.rounds import end, reopen, stop
@@ -19,18 +20,27 @@ from tickets.planning.models import Observation
 from tickets.planning.plan import Attach, Choice, Plan, Stop
 from tickets.policy.models import ChannelPolicy
 
+MAX_NEAR = 200
+
 
 def stream_key(ticket: Ticket) -> str:
     return f"answer-{ticket.id}"
 
 
-def within_reach(ticket: Ticket) -> QuerySet[Ticket]:
-    """What a request may be attached to: the channel's open tickets, and its own thread's."""
+def within_reach(ticket: Ticket) -> list[Ticket]:
+    """What a request may be attached to: its own thread's tickets, then the channel's open ones."""
     if ticket.message.kind == "automation":  # nobody watches it, and outside text may be in it
-        return Ticket.objects.none()
-    others = loaded().filter(channel_id=ticket.channel_id, listed=True, script="").exclude(title="")
-    near = others.filter(Q(state__in=OPEN) | Q(thread_id=ticket.thread_id))
-    return near.exclude(id=ticket.inherits_id or 0).order_by("-id")
+        return []
+    near = _near(channel_id=ticket.channel_id, thread_id=ticket.thread_id)
+    return [each for each in near if each.id != ticket.inherits_id]
+
+
+@Select
+def _near(*, channel_id: int, thread_id: int) -> QuerySet[Ticket]:
+    others = Ticket.objects.filter(channel_id=channel_id, listed=True, script="").exclude(title="")
+    here = Q(thread_id=thread_id)
+    near = others.filter(Q(state__in=OPEN) | here).alias(here=here)
+    return near.order_by("-here", "-id")[:MAX_NEAR]
 
 
 def carry_out(ticket: Ticket, choice: Choice | str) -> None:
@@ -40,9 +50,7 @@ def carry_out(ticket: Ticket, choice: Choice | str) -> None:
     if isinstance(choice, Plan):
         return accept(ticket, choice, Mandate.Basis.EXPLICIT)
     if isinstance(choice, Attach | Stop):
-        near = within_reach(ticket)
-        wanted = {"id": choice.ticket} if choice.ticket else {"thread_id": ticket.thread_id}
-        text = _steer(ticket, choice, near.filter(**wanted).first())
+        text = _steer(ticket, choice, _meant(ticket, choice.ticket))
     elif isinstance(choice, str):
         text = choice
     else:  # an explicit request is never dropped in silence
@@ -67,6 +75,14 @@ def _overheard(ticket: Ticket, choice: Choice | str) -> None:
         Observation.objects.create(ticket=ticket, plan=msgspec.to_builtins(choice))
         refresh_decisions(ticket)
     end_unlisted(ticket)
+
+
+def _meant(ticket: Ticket, named: int | None) -> Ticket | None:
+    """With none named, the newest in its own thread."""
+    for each in within_reach(ticket):
+        if each.id == named if named else each.thread_id == ticket.thread_id:
+            return load(each.id)
+    return None
 
 
 def _steer(ticket: Ticket, choice: Attach | Stop, target: Ticket | None) -> str:

@@ -1,7 +1,9 @@
 """One model call decides what becomes of a request."""
 
+from django.db.models import QuerySet
 from django.utils import translation
 
+from channels_app.compiled import Select
 from channels_app.messages.actions import MAX_TEXT_LENGTH, stream_text
 from tickets.failures import Failure
 from tickets.folders.places import Places
@@ -10,7 +12,7 @@ from tickets.gateway.asking import ask_model
 from tickets.gateway.errors import ModelError
 from tickets.gateway.models import ModelCall
 from tickets.gateway.questions import Answer, Question
-from tickets.lifecycle.context import caller_for, channel_notes, sent_files, thread_before
+from tickets.lifecycle.context import asked_at, caller_for, channel_notes, sent_files, thread_before
 from tickets.lifecycle.jobs import Attempt, do_job
 from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.rounds import fail
@@ -82,16 +84,16 @@ def _ask(attempt: Attempt) -> Answer:
 
 
 def _question(ticket: Ticket) -> Question:
-    near = list(within_reach(ticket)[:MAX_TICKETS_LISTED])
-    others = Ticket.objects.filter(channel_id=ticket.channel_id, listed=True).exclude(title="")
-    ended = others.exclude(id__in=[each.id for each in near]).order_by("-id")[:MAX_ENDED_LISTED]
-    user = ticket.requester.user if ticket.requester else None
+    near = within_reach(ticket)[:MAX_TICKETS_LISTED]
+    shown = {each.id for each in near}
+    latest = _latest_tasks(channel_id=ticket.channel_id)
+    ended = [{"title": title, "state": state} for id_, title, state in latest if id_ not in shown]
     material = {
         "channel": ticket.channel.name,
         **channel_notes(ticket),
         "folder": listing(Places(ticket.channel_id).folder, MAX_FILES_LISTED),
         "the_agent_may_send_outside": caps(ticket.channel_id),
-        "earlier_tasks": list(ended.values("title", "state")),
+        "earlier_tasks": ended[:MAX_ENDED_LISTED],
         "tasks": [
             {
                 "ticket": each.id,
@@ -105,15 +107,20 @@ def _question(ticket: Ticket) -> Question:
         "attached_files": [each.name for each in sent_files(ticket)],
         "requester": ticket.requester.name if ticket.requester else None,
         "may_change_the_folder": ticket.may_write,
-        "now": ticket.created_at.astimezone(user.zone if user else None).isoformat(
-            timespec="minutes"
-        ),
+        "now": asked_at(ticket),
     }
     text = prompt("planner_request", material=as_material(material), request=ticket.request)
     if ticket.listed:
         return Question(prompt("planner"), text, [plan.PLAN, plan.ATTACH, plan.STOP])
     scope = ticket.rules.channel.listening_scope or prompt("listener_scope")
     return Question(prompt("listener", scope=scope), text, [plan.PLAN, plan.IGNORE])
+
+
+@Select
+def _latest_tasks(*, channel_id: int) -> QuerySet[Ticket, tuple[int, str, str]]:
+    tasks = Ticket.objects.filter(channel_id=channel_id, listed=True).exclude(title="")
+    latest = tasks.order_by("-id").values_list("id", "title", "state")
+    return latest[: MAX_TICKETS_LISTED + MAX_ENDED_LISTED]
 
 
 def _show(ticket: Ticket, text: str) -> None:

@@ -1,10 +1,9 @@
 """The loop on a host that owns its sandboxes: it starts runs, ends revoked ones, sees exits."""
 
-import fcntl
 import logging
-import os
 import threading
 import time
+from contextlib import ExitStack
 from urllib.parse import quote
 
 from django.conf import settings
@@ -15,7 +14,7 @@ from django.db.models.functions import Now
 from channels_app.compiled import Select
 from channels_app.live import bus
 from tickets.edits.editor import Editor
-from tickets.locks import held
+from tickets.locks import file_held, held
 from tickets.runs import starting
 from tickets.runs.attending import attend
 from tickets.runs.models import Run, RunnerHost
@@ -48,11 +47,11 @@ class Runner:
         home = settings.DATA_DIR / "runners" / quote(name, safe="")
         self.door_folder = home / "door"
         self.door_folder.mkdir(parents=True, exist_ok=True)
-        self._only_one = (home / "lock").open("w")
-        try:
-            fcntl.flock(self._only_one, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RunnerExists(name) from None
+        self._lock = home / "lock"
+        self._lifelong = ExitStack()
+        if not self._lifelong.enter_context(file_held(self._lock, wait=False)):
+            self._lifelong.close()
+            raise RunnerExists(name)
         self._woken = threading.Event()
         self._attendants: dict[int, threading.Thread] = {}
         self._revoked_at: dict[int, float] = {}
@@ -119,7 +118,7 @@ class Runner:
         problem, fix = (self.problem.detail, self.problem.fix) if self.problem else ("", "")
         with transaction.atomic():
             RunnerHost(self.name, problem, fix, seen_at=Now()).save()
-        os.utime(self._only_one.fileno())  # what a container's health check reads
+        self._lock.touch()  # what a container's health check reads
         if not self.problem:
             self.launcher.reap(keep=set(self._attendants))
 
