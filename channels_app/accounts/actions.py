@@ -11,7 +11,7 @@ from channels_app.accounts.access import memberships_of, require_admin
 from channels_app.accounts.credentials import sign_out_everywhere
 from channels_app.accounts.models import AGENT_NAME, Member, User, Workspace
 from channels_app.accounts.passwords import require_own_password, set_password
-from channels_app.accounts.signals import administered
+from channels_app.accounts.signals import administered, deactivated
 from channels_app.live import hints
 from channels_app.text import validate_storable
 
@@ -123,6 +123,8 @@ def update_member(
         announce(event="role_changed", role=member.role)
     if member.is_active != was_active:
         announce(event="member_reactivated" if member.is_active else "member_deactivated")
+    if was_active and not member.is_active:
+        deactivated.send(Member, actor=actor, member=member)
     hints.access_changed(member.workspace_id)
 
 

@@ -100,6 +100,9 @@ def remove_from_channel(actor: Member, channel: Channel, member: Member) -> None
     _refuse_if_direct(locked)
     if member != actor:
         _require_manager(actor, locked)
+        # Else a team could shut out its organiser, and with them end its own invite link.
+        if member.is_admin and member.id == locked.creator_id and not actor.is_admin:
+            raise PermissionDenied(_("Only an admin can remove the admin who made this channel."))
     staying = locked.members.exclude(id=member.id).exclude(user=None)
     if locked.private and not locked.archived_at and not staying.exists():
         raise ValidationError(_("Nobody else is in this private channel. Archive it instead."))

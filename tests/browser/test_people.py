@@ -42,6 +42,8 @@ def test_a_phone_joins_by_link_and_is_shut_out_by_deactivation(
     admin.goto("/members/")
     admin.get_by_role("link", name="김민수").click()
     admin.get_by_role("button", name="Deactivate").click()
+    admin.get_by_role("dialog").get_by_role("button", name="Deactivate").click()
+    expect(admin.get_by_text("could join again under a new name")).to_be_visible()
     expect(phone.get_by_role("heading", name="Welcome back")).to_be_visible()
 
 

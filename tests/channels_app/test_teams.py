@@ -62,3 +62,10 @@ def test_the_language_chosen_on_the_way_in_is_kept(client, owner):
     client.post("/language/", {"language": "ko"})
     join(client, create_invite(owner, "member"))
     assert Member.objects.get(user__username="minsu").language == "ko"
+
+
+def test_a_team_cannot_shut_its_organiser_out(set_up, api, owner):
+    set_up("Red", channels_each=1)
+    join(Client(), Invite.objects.get())
+    path = f"/api/v1/channels/{Channel.objects.get().id}/members/{owner.id}/"
+    assert api(Member.objects.get(user__username="minsu")).delete(path).status_code == 403

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from channels_app.accounts import actions, passwords
+from channels_app.accounts import actions, invites, passwords
 from channels_app.accounts.access import (
     access_member,
     known_members,
@@ -45,7 +45,9 @@ def profile(request: HttpRequest, member_id: int) -> HttpResponse:
             messages.success(request, _("Saved."))
             return redirect("member", person.id)
         person.refresh_from_db()
-    return render(request, "accounts/member.html", {"person": person, "form": form})
+    has_invites = member.is_admin and invites.open_invites(member).exists
+    context = {"person": person, "form": form, "has_invites": has_invites}
+    return render(request, "accounts/member.html", context)
 
 
 @login_required
