@@ -1,5 +1,6 @@
 from django.urls import path
 
+from channels_app.activity import activity
 from channels_app.messages import views as messages
 from channels_app.rooms import views as rooms
 
@@ -8,6 +9,7 @@ _thread = f"{_channel}threads/<int:root_id>/"
 
 urlpatterns = [
     path("", rooms.home, name="home"),
+    path("activity/", activity, name="activity"),
     path("mentions/", messages.draft_mentions, name="draft_mentions"),
     path("messages/<int:message_id>/", messages.permalink, name="message"),
     path("channels/", rooms.browse, name="browse"),

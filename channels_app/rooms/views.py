@@ -75,7 +75,7 @@ def channel_details(request: HttpRequest, channel_id: int) -> HttpResponse:
         with form.showing_refusal():
             describe_channel(entry.reader, channel, **form.cleaned_data)
             return redirect("channel", channel.id)
-    people = visible_members(entry.reader).exclude(user=None).order_by("id")
+    people = visible_members(entry.reader).exclude(user=None).order_by(Lower("user__name"), "id")
     typed = request.GET.get("q", "")
     context = {
         "channel": channel,

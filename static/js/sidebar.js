@@ -47,14 +47,11 @@ on("working", ({ channel, working }) => {
 });
 
 // Each channel is a page of its own, and a long list must not jump back to its top on the way.
-const sidebar = document.getElementById("sidebar");
-const sections = sidebar.querySelector(".sections");
-const showCurrent = () => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+const sections = list.parentElement;
 addEventListener("pagehide", () => sessionStorage.setItem("axit:sidebar", sections.scrollTop));
-sidebar.addEventListener("toggle", showCurrent);
 
 onUnread(showUnread);
 markCurrent();
 showUnread();
 sections.scrollTop = sessionStorage.getItem("axit:sidebar");
-showCurrent();
+list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -41,6 +41,7 @@ const refresh = paced(async () => {
   if (!data) return;
   entries = byChannel(data.results);
   announceUnread();
+  document.body.dispatchEvent(new Event("axit:unread"));
 }, 1000);
 
 on("events", ({ channel, events }) => {

@@ -116,6 +116,7 @@ TABLE = [
     row("GET /api/v1/search/?q=zanz", SIGNED_IN),
     # Channels
     row("GET /", SIGNED_IN),
+    row("GET /activity/", SIGNED_IN),
     row("GET /channels/", SIGNED_IN),
     row("POST /channels/new/", NO_GUESTS, name="new", kind="talk"),
     row("POST /directs/new/", SIGNED_IN, people="{member}"),

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -29,7 +30,8 @@ def members(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("%(name)s can sign in now.") % {"name": added.name})
             return redirect("members")
     people = known_members(member) if member.is_admin else visible_members(member)
-    found = find_people(people.order_by("-is_active", "is_bot", "id"), request.GET.get("q", ""))
+    in_order = people.order_by("-is_active", "is_bot", Lower("user__name"), "id")
+    found = find_people(in_order, request.GET.get("q", ""))
     return render(request, "accounts/members.html", {"form": form, "found": found})
 
 
