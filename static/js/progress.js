@@ -22,9 +22,12 @@ export function showStream(frame) {
 }
 
 export function showActivity(frame) {
-  activities.set(frame.key, frame);
-  const line = document.querySelector(`.message[data-id="${frame.key}"] .activity`);
+  const card = document.querySelector(`.message[data-id="${frame.key}"]`);
+  const line = card?.querySelector(".activity");
   if (line) line.textContent = frame.text;
+  // A card that loses its line has stopped running, and a retry must not begin with this.
+  if (card && !line && frame.wasShown) activities.delete(frame.key);
+  else activities.set(frame.key, { ...frame, wasShown: frame.wasShown || Boolean(line) });
 }
 
 export function showRememberedProgress() {

@@ -58,6 +58,10 @@ def test_a_card_updates_in_place_and_keeps_its_log_open(screen_of, owner, agent,
     expect(page.locator(".summary").first).to_contain_text("2 replies Done")
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
+    update_card(card, text="summary", data=ticket(title="Retried"))
+    expect(page.locator(".ticket h3")).to_have_text("Retried")
+    expect(page.locator(".activity")).to_be_empty()
+
 
 def test_a_refused_button_shows_its_reason(screen_of, console_errors, owner, root, card, device):
     page = screen_of(owner, address(root), device)
