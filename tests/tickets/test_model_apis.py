@@ -1,6 +1,7 @@
 """What the makers' APIs answer, by their own documentation, and what AXIT makes of it."""
 
 import json
+import threading
 from datetime import timedelta
 from decimal import Decimal
 from email.utils import format_datetime
@@ -9,10 +10,12 @@ import pytest
 from django.utils import timezone
 
 from tickets.gateway.apis import APIS
-from tickets.gateway.errors import error_for, retry_after, without_key
+from tickets.gateway.asking import ask_model
+from tickets.gateway.errors import ModelError, error_for, retry_after, without_key
 from tickets.gateway.ledger import Caller, begin_call, charged_this_month, end_call
 from tickets.gateway.meter import Meter
 from tickets.gateway.models import ModelCall
+from tickets.gateway.questions import Question
 from workers.scripted import HttpError, StreamError, Text
 
 both_engines = pytest.mark.parametrize("engine", ["claude", "codex"], indirect=True)
@@ -101,6 +104,14 @@ def test_an_overload_inside_the_planners_stream_is_waited_for(stage):
 def test_an_answer_that_ran_out_of_tokens_shows_that_it_goes_on(stage):
     stage.script(planner=Text("There are three", stop="length"))
     assert stage.planned().thread.replies.filter(text="There are three …").exists()
+
+
+def test_a_model_that_never_answers_is_given_up_on_in_words(engine, model):
+    over = threading.Event()
+    model.script = lambda _: over.wait() and Text("Too late")
+    with pytest.raises(ModelError, match="No whole answer came within 0 seconds"):
+        ask_model(Caller(engine, ModelCall.Role.SETUP), Question("", "Hi", timeout_seconds=0))
+    over.set()
 
 
 # A thousand tokens each are new, written to the cache, read from it, and given out.

@@ -64,6 +64,9 @@ async def request(caller: Caller, question: Question, answer: Answer, streamed: 
         # An error event in mid-stream is reported under the stream's own status.
         status = error.status_code if error.status_code != 200 else None
         raise CallFailed(status, _as_sent(error.body), retry_after(error.headers or {})) from error
+    except TimeoutError as error:
+        late = f"No whole answer came within {question.timeout_seconds:g} seconds."
+        raise CallFailed(None, late) from error
     except Exception as error:  # a server that is nearly compatible can break the client anywhere
         raise CallFailed(None, f"{type(error).__name__}: {error}") from error
     finally:
