@@ -113,6 +113,8 @@ def _whole_or_not_at_all(file: str) -> Iterator[IO[bytes]]:
     path = Path(file).resolve()
     if path.is_relative_to(settings.DATA_DIR) or (path.exists() and not path.is_file()):
         raise Refused("FILE must be an ordinary file outside the data folder.")
+    if not path.parent.is_dir():
+        raise Refused(f"There is no folder {path.parent}. Make it first.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".axit-backup-") as folder:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
             yield draft

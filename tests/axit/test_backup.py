@@ -155,6 +155,11 @@ def test_a_backup_from_before_an_upgrade_is_brought_up_to_date(tmp_path):
         assert [row["username"] for row in rows_of(new)["channels_app.User"]] == ["early"]
 
 
+def test_a_backup_into_a_missing_folder_names_the_folder(original, tmp_path):
+    done = original.axit("backup", tmp_path / "missing/backup")
+    assert f"There is no folder {tmp_path / 'missing'}." in refusal(done)
+
+
 def test_what_cannot_be_restored_is_refused_and_nothing_is_lost(original, tmp_path):
     whole = original.backup.read_bytes()
     plain = gzip.decompress(whole)
