@@ -1,6 +1,5 @@
 """Prometheus figures. They are read from the database, so any server gives the same."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from axit.serving.presence import seconds_since_sweep
+from channels_app import disk
 from channels_app.accounts.credentials import user_with_token
 from channels_app.accounts.models import Member
 from tickets.gateway.models import ModelCall
@@ -74,7 +74,7 @@ class Figures(Collector):
             values = ((row[0], row[column]) for row in roles)
             yield _counter(f"model_{name}", f"The model's {name}", "role", values)
 
-        gap, free = seconds_since_sweep(), shutil.disk_usage(settings.DATA_DIR).free
+        gap, free = seconds_since_sweep(), disk.free_bytes()
         yield GaugeMetricFamily("axit_sweep_silence_seconds", "Since jobs last swept", gap)
         yield GaugeMetricFamily("axit_disk_free_bytes", "Free in the data folder", free)
 

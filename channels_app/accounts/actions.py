@@ -125,7 +125,7 @@ def update_member(
         announce(event="member_reactivated" if member.is_active else "member_deactivated")
     if was_active and not member.is_active:
         deactivated.send(Member, actor=actor, member=member)
-    hints.access_changed(member.workspace_id)
+    hints.seat_changed(member.id)
 
 
 def _follow_memberships(user: User) -> None:

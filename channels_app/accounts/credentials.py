@@ -83,8 +83,8 @@ def sign_out_everywhere(user: User) -> None:
 
 
 def recheck_sockets(user: User) -> None:
-    for workspace_id in user.memberships.values_list("workspace", flat=True):
-        hints.access_changed(workspace_id)
+    for member_id in user.memberships.values_list("id", flat=True):
+        hints.seat_changed(member_id)
 
 
 def _refuse_guessing(attempt: FailedSignIn) -> None:

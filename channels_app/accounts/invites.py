@@ -15,7 +15,6 @@ from channels_app.accounts.actions import create_user
 from channels_app.accounts.models import Invite, Member, User
 from channels_app.accounts.passwords import require_own_password
 from channels_app.accounts.signals import administered
-from channels_app.live import hints
 from channels_app.rooms.access import visible_channels
 from channels_app.rooms.actions import add_to_channel
 from channels_app.rooms.models import Channel
@@ -111,5 +110,4 @@ def accept_invite(invite: Invite, user: User) -> Member:
         add_to_channel(invite.created_by, channel, member)
     if is_new:
         administered.send(Member, actor=member, event="invite_accepted", role=member.role)
-    hints.access_changed(invite.workspace_id)
     return member

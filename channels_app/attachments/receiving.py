@@ -1,5 +1,4 @@
 import os
-import shutil
 from pathlib import Path
 from typing import IO
 
@@ -7,13 +6,15 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from channels_app import disk
+
 
 def receive(content: IO[bytes], place: Path) -> int:
     """Write a new file durably, within the limits on uploads, and return its size.
 
     After an error, the caller removes what was written.
     """
-    if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
+    if disk.is_nearly_full():
         raise ValidationError(_("The server’s disk is nearly full. Ask an admin to make room."))
     place.parent.mkdir(parents=True, exist_ok=True)
     with place.open("xb") as file:

@@ -5,7 +5,6 @@ from typing import Any
 from channels_app.live import bus
 
 CHANNEL_CHANGED = "chat.channel"
-ACCESS_CHANGED = "chat.access"
 CHANNELS_CHANGED = "chat.channels"
 SEAT_CHANGED = "chat.seat"
 PROGRESS = "chat.progress"
@@ -15,11 +14,6 @@ UNREAD_CHANGED = "chat.unread"
 
 def channel_changed(channel_id: int) -> None:
     bus.publish_on_commit(CHANNEL_CHANGED, channel_id)
-
-
-def access_changed(workspace_id: int) -> None:
-    """Someone there may now see more, or less."""
-    bus.publish_on_commit(ACCESS_CHANGED, workspace_id)
 
 
 def channels_changed(workspace_id: int) -> None:

@@ -77,7 +77,6 @@ class Hub:
         self._wake = asyncio.Event()
         listeners: dict[str, bus.Listener] = {
             hints.CHANNEL_CHANGED: self._channel_changed,
-            hints.ACCESS_CHANGED: self._access_changed,
             hints.CHANNELS_CHANGED: self._channels_changed,
             hints.SEAT_CHANGED: self._seat_changed,
             hints.PROGRESS: self._progressed,
@@ -105,9 +104,6 @@ class Hub:
         self._changed.add(channel_id)
         self._hints_heard += 1
         self._wake.set()
-
-    def _access_changed(self, workspace_id: int) -> None:
-        self._recheck({each for each in self._readers if each.workspace_id == workspace_id})
 
     def _channels_changed(self, workspace_id: int) -> None:
         self._outdated |= {each for each in self._readers if each.workspace_id == workspace_id}

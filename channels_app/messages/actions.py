@@ -47,7 +47,9 @@ def post_message(
         raise ValidationError(_("Reply to the first message of a thread in this channel."))
     rendered = render_for(channel, text)
     if to_agent is None:
-        to_agent = rendered.mentions_agent or addressed_by_default(channel, thread)
+        to_agent = rendered.to_agent
+    if to_agent is None:
+        to_agent = addressed_by_default(channel, thread)
 
     with transaction.atomic():
         locked = lock_channel(channel.id, author)

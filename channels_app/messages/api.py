@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import generics, serializers, status
@@ -9,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_member
+from channels_app.api.bodies import body_of, query_of
 from channels_app.attachments.models import Attachment
 from channels_app.messages import changes
 from channels_app.messages.access import (
@@ -46,12 +45,6 @@ class EventsQuery(serializers.Serializer[None]):
     after = serializers.IntegerField(default=0, help_text="The last sequence number seen.")
 
 
-def _checked(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    given = serializer(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
-
-
 class Writing(InChannel):
     def handle_exception(self, error: Exception) -> Response:
         if not isinstance(error, TooFast):
@@ -71,14 +64,14 @@ class Messages(Writing, generics.ListAPIView[Message]):
     serializer_class = MessageSerializer
 
     def get_queryset(self) -> QuerySet[Message]:
-        query = _checked(MessagesQuery, self.request.query_params)
+        query = query_of(self.request, MessagesQuery)
         self.ordering = "-seq" if query["newest_first"] else "seq"
         return messages_in(self.channel, self.root(query["thread"]))
 
     @extend_schema(request=PostSerializer, responses={201: MessageSerializer})
     def post(self, request: Request, channel_id: int) -> Response:
         """Post a message, or with `thread` a reply."""
-        given = _checked(PostSerializer, request.data)
+        given = body_of(request, PostSerializer)
         given["thread"] = self.root(given["thread"])
         # The action checks that they are the author's own and unsent.
         given["attachments"] = [Attachment(id=each) for each in given["attachments"]]
@@ -103,7 +96,7 @@ class OneMessage(AtMessage):
     @extend_schema(request=EditSerializer, responses=MessageSerializer)
     def patch(self, request: Request, **ids: int) -> Response:
         """Edit one's own message. That starts no work."""
-        changes.edit_message(self.member, self.message(), **_checked(EditSerializer, request.data))
+        changes.edit_message(self.member, self.message(), **body_of(request, EditSerializer))
         return self.as_it_is_now()
 
     @extend_schema(responses={204: None})
@@ -158,7 +151,7 @@ class Events(InChannel, generics.ListAPIView[ChannelEvent]):
     ordering = "seq"
 
     def get_queryset(self) -> QuerySet[ChannelEvent]:
-        query = _checked(EventsQuery, self.request.query_params)
+        query = query_of(self.request, EventsQuery)
         return events_after(self.channel.id, query["after"])
 
 
@@ -166,7 +159,7 @@ class Read(Writing):
     @extend_schema(request=ReadSerializer, responses={204: None})
     def post(self, request: Request, channel_id: int) -> Response:
         """Mark the timeline or a thread as read up to `seq`. An empty body marks all of both."""
-        given = _checked(ReadSerializer, request.data)
+        given = body_of(request, ReadSerializer)
         mark_read(self.member, self.channel, given["seq"], self.root(given["thread"]))
         return Response(status=status.HTTP_204_NO_CONTENT)
 

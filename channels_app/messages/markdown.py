@@ -28,6 +28,13 @@ class Rendered(NamedTuple):
     mentions_agent: bool
     mentioned: set[int]
 
+    @property
+    def to_agent(self) -> bool | None:
+        """What the text itself says, if anything: a call to the whole channel is for people."""
+        if self.mentions_agent:
+            return True
+        return False if mentions.calls_everyone(self.html) else None
+
 
 class _Parser(MarkdownIt):
     def normalizeLinkText(self, link: str) -> str:

@@ -88,7 +88,7 @@ def permalink(request: HttpRequest, message_id: int) -> HttpResponse:
 def draft_mentions(request: HttpRequest) -> HttpResponse:
     """Lets the composer say where a draft will go, with no second parser in the browser."""
     draft = request.POST.get("text", "")[:MAX_TEXT_LENGTH]
-    return JsonResponse({"agent": markdown.render(draft).mentions_agent})
+    return JsonResponse({"agent": markdown.render(draft).to_agent})
 
 
 def _seq_in(request: HttpRequest, name: str) -> int | None:

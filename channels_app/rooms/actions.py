@@ -29,6 +29,7 @@ def create_channel(
     channel = Channel(workspace=actor.workspace, kind=kind, private=private, creator=actor)
     _describe(channel, name, topic)
     ChannelMember.objects.create(channel=channel, member=actor)
+    hints.seat_changed(actor.id)
     return channel
 
 
@@ -78,7 +79,7 @@ def set_archived(actor: Member, channel: Channel, archived: bool) -> None:
     _require_manager(actor, locked)
     locked.archived_at = (locked.archived_at or timezone.now()) if archived else None
     locked.save(update_fields=["archived_at"])
-    hints.access_changed(channel.workspace_id)
+    hints.channels_changed(channel.workspace_id)
 
 
 @transaction.atomic
@@ -143,7 +144,7 @@ def _describe(channel: Channel, name: str, topic: str) -> None:
     except IntegrityError:
         taken = _("A channel with this name already exists. Choose another name.")
         raise ValidationError({"name": taken}) from None
-    hints.access_changed(channel.workspace_id)
+    hints.channels_changed(channel.workspace_id)
 
 
 def _require_manager(actor: Member, channel: Channel) -> None:

@@ -34,8 +34,7 @@ function handleOf(person, everyone) {
 }
 
 export class Completion {
-  constructor(form, onWholeChannel) {
-    this.onWholeChannel = onWholeChannel;
+  constructor(form) {
     this.field = form.elements.text;
     this.list = form.querySelector(".completions");
     this.field.addEventListener("input", () => this.#offer());
@@ -106,7 +105,6 @@ export class Completion {
   #choose(option) {
     const typed = this.#typed;
     if (option && typed !== undefined) this.#type(`${option.dataset.handle} `, this.field.selectionStart - typed.length);
-    if (option?.dataset.handle === wholeChannel.username) this.onWholeChannel();
     this.close();
   }
 

@@ -5,7 +5,7 @@ import { draftOf, joinDrafts, keepDraft } from "./drafts.js";
 import { edit } from "./editor.js";
 import { endComposition, fitHeight, isComposing, isSubmitKey, showError } from "./fields.js";
 import { jumpToNewest } from "./history.js";
-import { messagesIn, threadOf, words } from "./messages.js";
+import { messagesIn, threadOf } from "./messages.js";
 import { send } from "./outbox.js";
 import { showPending } from "./pending.js";
 import { sayTyping } from "./typing.js";
@@ -13,7 +13,7 @@ import { Uploads } from "./uploads.js";
 
 export class Composer {
   #choice = null;
-  #mentionsAgent = false;
+  #textToAgent = null;
   #mentionTimer;
   // Send was pressed while files were still on their way.
   #sendWhenReady = false;
@@ -23,7 +23,7 @@ export class Composer {
     this.thread = threadOf(pane);
     this.form = pane.querySelector(".composer");
     this.field = this.form.elements.text;
-    this.completion = new Completion(this.form, () => this.#address(false));
+    this.completion = new Completion(this.form);
     this.uploads = new Uploads(pane, (refusal) => this.#filesChanged(refusal));
 
     this.form.addEventListener("submit", (event) => this.#submit(event));
@@ -64,7 +64,7 @@ export class Composer {
   }
 
   get #toAgent() {
-    return this.#choice ?? (this.#mentionsAgent || this.pane.dataset.toAgent === "true");
+    return this.#choice ?? this.#textToAgent ?? this.pane.dataset.toAgent === "true";
   }
 
   #keydown(event) {
@@ -88,8 +88,8 @@ export class Composer {
     const text = this.field.value;
     fitHeight(this.field);
     clearTimeout(this.#mentionTimer);
-    if (text.toUpperCase().includes(`@${words.agent}`)) this.#mentionTimer = setTimeout(() => this.#askAboutMentions(text), 150);
-    else this.#mentionsAgent = false;
+    if (text.includes("@")) this.#mentionTimer = setTimeout(() => this.#askAboutMentions(text), 150);
+    else this.#textToAgent = null;
     this.#showAddressee();
     keepDraft(channel, this.thread, this.#draft);
   }
@@ -108,7 +108,7 @@ export class Composer {
     const body = new URLSearchParams({ text });
     const { data } = await request(this.form.dataset.mentionsUrl, { method: "POST", headers: csrfHeader, body });
     if (!data || text !== this.field.value) return;
-    this.#mentionsAgent = data.agent;
+    this.#textToAgent = data.agent;
     this.#showAddressee();
   }
 

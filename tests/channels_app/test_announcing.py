@@ -47,3 +47,10 @@ def test_its_thread_concerns_only_those_who_take_part(owner, teammate, guest, ro
     mark_read(guest, room)
     assert told(post_message(teammate, room, "@channel yes", thread=root)) == {owner}
     assert unread_of(guest)[0].threads == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "addressed"), [("@channel lunch", False), ("@here @AXIT order lunch", True)]
+)
+def test_it_is_no_request_unless_it_names_the_agent(owner, work_channel, text, addressed):
+    assert post_message(owner, work_channel, text).addressed is addressed

@@ -19,7 +19,7 @@ from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import load, ticket_locked
 from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State
-from tickets.policy.models import WorkspacePolicy
+from tickets.policy.rules import paused_workspaces
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +43,7 @@ class Attempt:
 
 
 def due_tickets() -> QuerySet[Ticket]:
-    paused = WorkspacePolicy.objects.filter(paused=True).values("workspace")
-    channels = Channel.objects.filter(workspace__in=paused).values("id")
+    channels = Channel.objects.filter(workspace__in=paused_workspaces()).values("id")
     return Ticket.objects.filter(due_at__lte=Now()).exclude(channel__in=channels)
 
 

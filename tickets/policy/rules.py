@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -15,6 +16,10 @@ _ROLES: dict[str, set[str]] = {
     Delegators.MEMBERS: {Member.Role.ADMIN, Member.Role.MEMBER},
     Delegators.EVERYONE: set(Member.Role),
 }
+
+
+def paused_workspaces() -> QuerySet[WorkspacePolicy, Any]:
+    return WorkspacePolicy.objects.filter(paused=True).values("workspace")
 
 
 def workspace_policy(workspace_id: int) -> WorkspacePolicy:

@@ -24,7 +24,7 @@ from tickets.github.connecting import refresh, repository_of
 from tickets.github.models import Subscription
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.moves import change
-from tickets.policy.models import WorkspacePolicy
+from tickets.policy.rules import paused_workspaces
 from tickets.proposals import github_writes
 from tickets.proposals.checks import check, prerequisites, reasons_to_ask
 from tickets.proposals.kinds import KINDS, write_policy
@@ -48,9 +48,8 @@ WAITS = (10, 30, 60, 120, 300, 600, 1200, 1800, 3600)
 
 def due_proposals() -> QuerySet[Proposal]:
     """An agent's proposals are looked at only when its round, with its review, has ended."""
-    paused = WorkspacePolicy.objects.filter(paused=True).values("workspace")
     due = Proposal.objects.filter(~Q(own="") | Q(round__ended_at__isnull=False), due_at__lte=Now())
-    return due.exclude(ticket__channel__workspace__in=paused)
+    return due.exclude(ticket__channel__workspace__in=paused_workspaces())
 
 
 def pass_gate(proposal_id: int) -> None:

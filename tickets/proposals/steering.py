@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.validators import validate_domain_name
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -16,6 +15,7 @@ from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import close_decision
 from tickets.lifecycle.moves import audit, change, note
+from tickets.policy.hosts import validate_hosts
 from tickets.proposals.kinds import KINDS, comma_separated, write_policy
 from tickets.proposals.models import Proposal, Type
 from tickets.proposals.outcomes import advance, settle
@@ -71,12 +71,7 @@ def change_write_policy(actor: Member, channel_id: int, **fields: Any) -> None:
         for name, rule in fields.pop("rules", {}).items():
             _check_rule(name, rule)
             fields.setdefault("rules", dict(policy.rules))[name] = policy.rules.get(name, {}) | rule
-        for host in comma_separated(fields.get("link_hosts", "")):
-            try:
-                validate_domain_name(host)
-            except ValidationError:
-                advice = _("%(host)s is not a site's name. Leave out https:// and any path.")
-                raise ValidationError({"link_hosts": advice % {"host": host}}) from None
+        validate_hosts(comma_separated(fields.get("link_hosts", "")), "link_hosts")
         changed = {name: value for name, value in fields.items() if getattr(policy, name) != value}
         vars(policy).update(changed)
         policy.clean_fields(exclude=["channel", "rules"])

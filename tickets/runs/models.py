@@ -3,8 +3,11 @@ import hashlib
 from django.db import models
 
 from channels_app.compiled import Select
+from tickets.clock import from_now
 from tickets.folders.models import Checkpoint
 from tickets.lifecycle.models import Round, Ticket
+
+ROUNDS_SECONDS = 20  # between a runner's signs of life, probes of a broken launcher, and reaping
 
 
 class Runs(models.QuerySet["Run"]):
@@ -108,6 +111,11 @@ class Memo(models.Model):
         constraints = [models.UniqueConstraint(fields=["ticket", "key"], name="one_memo_a_key")]
 
 
+class RunnerHosts(models.QuerySet["RunnerHost"]):
+    def alive(self) -> "RunnerHosts":
+        return self.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
+
+
 class RunnerHost(models.Model):
     """A host with a runner, and why it cannot make sandboxes if it cannot."""
 
@@ -115,6 +123,8 @@ class RunnerHost(models.Model):
     problem = models.TextField(blank=True)
     fix = models.TextField(blank=True)
     seen_at = models.DateTimeField()
+
+    objects = RunnerHosts.as_manager()
 
 
 def digest(token: str) -> str:

@@ -17,7 +17,7 @@ from tickets.edits.editor import Editor
 from tickets.locks import file_held, held
 from tickets.runs import starting
 from tickets.runs.attending import attend
-from tickets.runs.models import Run, RunnerHost
+from tickets.runs.models import ROUNDS_SECONDS, Run, RunnerHost
 from tickets.wakeups import RUNNERS
 from workers.door.server import Door
 from workers.launchers.base import Launcher, LaunchError
@@ -26,7 +26,6 @@ from workers.protocol import Boot
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
-ROUNDS_SECONDS = 20  # between signs of life, new probes of a broken launcher, and reaping
 STOP_GRACE_SECONDS = 2  # for a revoked worker to end by itself and save its last words
 
 

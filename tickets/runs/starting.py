@@ -1,13 +1,13 @@
 """A free slot goes to a ticket that has its lease or needs none, the longest waiting first."""
 
 import secrets
-import shutil
 
 from django.conf import settings
 from django.db.models import Max, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from channels_app import disk
 from channels_app.compiled import Select
 from tickets.clock import from_now
 from tickets.edits.offering import offer_waiting
@@ -39,7 +39,7 @@ def ready_tickets() -> QuerySet[Ticket]:
 
 def what_is_lacking(ticket: Ticket, open_runs: int) -> WaitingFor | None:
     """One slot beyond the limit is kept for a ticket that a person's message has woken."""
-    if shutil.disk_usage(settings.DATA_DIR).free < settings.MIN_FREE_DISK_BYTES:
+    if disk.is_nearly_full():
         return WaitingFor.DISK
     return WaitingFor.WORKER if open_runs >= settings.MAX_RUNS + ticket.urgent else None
 

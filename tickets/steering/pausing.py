@@ -6,15 +6,14 @@ from tickets.lifecycle.models import Ticket
 from tickets.lifecycle.moves import JOBS, ticket_locked
 from tickets.lifecycle.states import OPEN, Hold
 from tickets.lifecycle.waiting import reconsider, show_pause
-from tickets.policy.models import WorkspacePolicy
+from tickets.policy.rules import paused_workspaces
 from tickets.runs.aftermath import PAUSED
 from tickets.runs.events import end_run
 from tickets.runs.models import Run
 
 
 def out_of_step_with_pause() -> QuerySet[Ticket]:
-    paused = WorkspacePolicy.objects.filter(paused=True).values("workspace")
-    out_of_step = Q(channel__workspace__in=paused) ^ Q(hold=Hold.PAUSE)
+    out_of_step = Q(channel__workspace__in=paused_workspaces()) ^ Q(hold=Hold.PAUSE)
     return Ticket.objects.filter(out_of_step, state__in=OPEN).only("channel_id").order_by("id")
 
 

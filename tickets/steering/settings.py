@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_domain_name
 from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
@@ -14,6 +13,7 @@ from channels_app.rooms.access import access_channel
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.moves import audit
+from tickets.policy.hosts import validate_hosts
 from tickets.policy.models import ChannelPolicy
 from tickets.policy.rules import Rules, workspace_policy
 from tickets.steering.pausing import follow_pause, out_of_step_with_pause
@@ -62,10 +62,5 @@ def _apply(policy: Model, fields: dict[str, Any]) -> dict[str, str]:
 
 def _hosts(text: str) -> str:
     hosts = [each.removeprefix("*.") for each in text.lower().replace(",", " ").split()]
-    for host in hosts:
-        try:
-            validate_domain_name(host)
-        except ValidationError:
-            advice = _("%(host)s is not a site's name. Leave out https:// and any path.")
-            raise ValidationError({"web_hosts": advice % {"host": host}}) from None
+    validate_hosts(hosts, "web_hosts")
     return "\n".join(host.encode("idna").decode() for host in hosts)

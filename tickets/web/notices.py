@@ -11,11 +11,9 @@ from django.utils.translation import gettext as _
 
 from channels_app.accounts.access import member_of
 from channels_app.accounts.models import Member
-from tickets.clock import from_now
 from tickets.gateway.models import ModelCall
 from tickets.policy.rules import workspace_policy
 from tickets.runs.models import Run, RunnerHost
-from tickets.runs.runner import ROUNDS_SECONDS
 from tickets.steering.decisions import decisions_for
 
 
@@ -34,7 +32,7 @@ def _notices(member: Member) -> list[dict[str, str]]:
     if workspace_policy(member.workspace_id).paused:
         text = _("An admin has paused all agents. Requests wait, and nothing is lost.")
         notices.append({"text": text, "url": reverse("agent_settings") if member.is_admin else ""})
-    hosts = RunnerHost.objects.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
+    hosts = RunnerHost.objects.alive()
     if broken := hosts.exclude(problem="").first():
         text = _("Chat works, but the agent cannot: its sandbox does not start on this server.")
         advice = _("Run this on the server:") if broken.fix else broken.problem

@@ -13,13 +13,12 @@ from axit.operations.doctor.finding import Finding
 from axit.operations.health import database_trouble
 from axit.serving.presence import is_serving, seconds_since_sweep
 from axit.serving.runner import make_launcher
+from channels_app import disk
 from channels_app.accounts.models import Workspace
 from channels_app.push import health as push_health
-from tickets.clock import from_now
 from tickets.gateway.engines import EngineForm
 from tickets.gateway.models import Engine
 from tickets.runs.models import Run, RunnerHost
-from tickets.runs.runner import ROUNDS_SECONDS
 from workers.launchers import libraries
 from workers.launchers.base import LaunchError
 
@@ -61,7 +60,7 @@ def _redis() -> Iterator[Finding]:
 
 
 def _disk() -> Iterator[Finding]:
-    free = shutil.disk_usage(settings.DATA_DIR).free
+    free = disk.free_bytes()
     text = f"{free >> 20:,} MB are free in {settings.DATA_DIR}."
     if free >= settings.MIN_FREE_DISK_BYTES:
         yield Finding("ok", text)
@@ -104,7 +103,7 @@ def _runners() -> Iterator[Finding]:
     if _is_not_started():
         yield NOT_STARTED
         return
-    seen = RunnerHost.objects.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
+    seen = RunnerHost.objects.alive()
     for host in seen:
         if host.problem:
             fix = host.fix or "Run `axit doctor` on that host."

@@ -14,13 +14,13 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from channels_app.accounts.access import access_admin, access_user
 from channels_app.accounts.models import Member
+from channels_app.api.bodies import query_of
 from tickets.insights import spreadsheets
 from tickets.insights.audit import AuditEntry, audit_log, entries
 from tickets.insights.events import Kind
 from tickets.insights.period import Period, period_of
 from tickets.insights.report import Report, report_for
 from tickets.lifecycle.models import History
-from tickets.web.api.filters import query_of
 
 _CSV = {(200, "text/csv"): OpenApiTypes.STR}
 

@@ -26,8 +26,7 @@ from tickets.automation.webhooks import secret_of
 from tickets.automation.workflows import workflows_in
 from tickets.policy.rules import Rules
 from tickets.web.automation.forms import AutomationForm, ScheduleForm
-from tickets.web.buttons import pressed
-from tickets.web.files.editing import refusing_in_words
+from tickets.web.buttons import refusing_in_words
 
 RUNS_SHOWN = 20
 
@@ -119,6 +118,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@refusing_in_words
 def press(
     request: HttpRequest,
     channel_id: int,
@@ -126,10 +126,11 @@ def press(
     action: Callable[[Member, int], object],
     leaves: bool = False,
 ) -> HttpResponse:
-    answer = pressed(lambda: action(access_member(request), row_id))
-    if answer.status_code == 204 and leaves:
+    action(access_member(request), row_id)
+    answer = HttpResponse(status=204)
+    if leaves:
         answer["HX-Redirect"] = reverse("automations", args=[channel_id])
-    elif answer.status_code == 204:
+    else:
         answer["HX-Refresh"] = "true"
     return answer
 

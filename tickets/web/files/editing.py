@@ -1,10 +1,7 @@
 """The dialogs and buttons that change a folder. A refusal is plain text, for a toast."""
 
 import posixpath
-from collections.abc import Callable
-from functools import wraps
 from io import BytesIO
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -29,22 +26,10 @@ from tickets.folders.copies import latest_checkpoint
 from tickets.folders.models import Revision
 from tickets.folders.names import readable
 from tickets.lifecycle.access import access_ticket
-from tickets.web.buttons import pressed
+from tickets.web.buttons import refusing_in_words
 from tickets.web.files.settling import settled
 
 MAX_PATHS_SHOWN = 50
-
-View = Callable[..., HttpResponse]
-
-
-def refusing_in_words(view: View) -> View:
-    @wraps(view)
-    def wrapped(request: HttpRequest, **address: Any) -> HttpResponse:
-        answers: list[HttpResponse] = []
-        refusal = pressed(lambda: answers.append(view(request, **address)))
-        return answers[0] if answers else refusal
-
-    return wrapped
 
 
 @require_POST

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_member
 from channels_app.accounts.models import Member
-from channels_app.api.bodies import body_of
+from channels_app.api.bodies import body_of, query_of
 from channels_app.downloads import AnyAccept
 from channels_app.rooms.access import access_channel, visible_channels
 from tickets.edits.actions import delete_file, rename_file, upload_file
@@ -22,7 +22,6 @@ from tickets.edits.models import Edit, Problem
 from tickets.edits.undoing import redo_ticket, undo_revision, undo_ticket
 from tickets.previews.sources import NOW, VERSION, Source, source_at
 from tickets.web import downloads
-from tickets.web.api.filters import query_of
 from tickets.web.files.settling import settled
 
 BYTES = "application/octet-stream"

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from channels_app.accounts.access import access_member
+from channels_app.api.bodies import query_of
 from channels_app.downloads import AnyAccept
 from channels_app.rooms.access import access_channel
 from tickets.edits.undoing import access_revision
@@ -25,7 +26,6 @@ from tickets.lifecycle.access import access_ticket
 from tickets.previews.diffs import diff_of
 from tickets.previews.making import preview_of
 from tickets.web import downloads
-from tickets.web.api.filters import query_of
 from tickets.web.files import shapes
 from tickets.web.files.changes import access_stretch, reviews_of
 from tickets.web.files.edits_api import VersionFilter, source_asked

@@ -1,11 +1,9 @@
 import time
 
-from tickets.clock import from_now
 from tickets.edits.models import Edit
 from tickets.leases import rules as leases
 from tickets.leases.models import Claim
 from tickets.runs.models import RunnerHost
-from tickets.runs.runner import ROUNDS_SECONDS
 
 MOMENT_SECONDS = 10
 MAX_EDITS_AHEAD = 50
@@ -33,5 +31,5 @@ def _is_near(edit: Edit) -> bool:
     tickets_ahead = Claim.objects.filter(id__in=line[: line.index(edit.claim_id)]).exclude(
         round=None
     )
-    runners = RunnerHost.objects.filter(seen_at__gt=from_now(-3 * ROUNDS_SECONDS))
+    runners = RunnerHost.objects.alive()
     return not tickets_ahead.exists() and runners.exists()

@@ -9,7 +9,8 @@ from channels_app.accounts.access import access_member
 from channels_app.accounts.addresses import shareable_url, works_only_here
 from tickets.sharing import actions
 from tickets.sharing.models import Share
-from tickets.web.files.editing import MAX_PATHS_SHOWN, refusing_in_words
+from tickets.web.buttons import refusing_in_words
+from tickets.web.files.editing import MAX_PATHS_SHOWN
 
 MAX_LINKS_SHOWN = 10
 

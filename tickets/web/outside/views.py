@@ -22,7 +22,7 @@ from tickets.proposals.kinds import write_policy
 from tickets.proposals.models import Webhook
 from tickets.proposals.steering import change_write_policy, retry_proposal
 from tickets.proposals.webhooks import add_webhook, remove_webhook
-from tickets.web.buttons import pressed
+from tickets.web.buttons import refusing_in_words
 from tickets.web.outside.forms import RepositoryForm, WebhookForm, WritePolicyForm
 
 
@@ -102,8 +102,10 @@ def drop_webhook(request: HttpRequest, channel_id: int, webhook_id: int) -> Http
 
 
 @require_POST
+@refusing_in_words
 def retry(request: HttpRequest, name: str) -> HttpResponse:
-    return pressed(lambda: retry_proposal(access_member(request), name))
+    retry_proposal(access_member(request), name)
+    return HttpResponse(status=204)
 
 
 def _github_page(request: HttpRequest, channel_id: int, **context: Any) -> HttpResponse:
