@@ -87,7 +87,7 @@ else:
             "reconnect_failed": lambda pool: pool.check(),
         },
         "connect_timeout": 5,
-        "prepare_threshold": 2,  # only for the queries of channels_app.compiled
+        "prepare_threshold": 0,  # only for the queries of channels_app.compiled
         # A process that freezes in a transaction must not keep its channel locked.
         "options": f"-c idle_in_transaction_session_timeout={max(5, LEASE_SECONDS / 3):.0f}s",
         **DATABASES["default"].get("OPTIONS", {}),

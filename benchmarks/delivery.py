@@ -26,7 +26,7 @@ def post(bench: Bench) -> Figures:
     ):
         chats: dict[str, Chat] = {"axit": ours, "synapse": matrix, "channels": channels}
         figures = _compare("post", chats, 1, bench.size(100, PAGE + 2), bench.size(3, 1))
-        return figures | asyncio.run(_history(ours, matrix, bench.size(50, 3)))
+        return figures | asyncio.run(_history(ours, matrix, bench.size(200, 3)))
 
 
 def fanout200(bench: Bench) -> Figures:

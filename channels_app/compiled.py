@@ -43,13 +43,20 @@ class _Slot(Expression):
 def _executed(sql: str, parameters: list[Any], values: dict[str, Any]) -> Iterator[Any]:
     connection = connections[DEFAULT_DB_ALIAS]
     filled = [values[each.name] if isinstance(each, _Slot) else each for each in parameters]
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            # Unlike Django's, this kind of cursor lets the server keep its plan as well.
-            cursor.cursor = psycopg.Cursor(connection.connection)
-            cursor.adapters.register_loader(_TIME.oid, _TIME_LOADER)
+    with _cursor_of(connection) as cursor:
         cursor.execute(sql, filled)
         yield cursor
+
+
+def _cursor_of(connection: Any) -> Any:
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        # Unlike Django's, this kind of cursor lets the server keep its plan as well.
+        cursor = psycopg.Cursor(connection.connection)
+    cursor.adapters.register_loader(_TIME.oid, _TIME_LOADER)
+    return connection._prepare_cursor(cursor)
 
 
 class Select(Generic[P, Row]):
@@ -85,7 +92,10 @@ class Select(Generic[P, Row]):
     def _compile(self, shape: tuple[Any, ...], names: tuple[str, ...]) -> tuple[Any, ...]:
         rows = self._build(*shape, **{name: _Slot(name) for name in names})
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
-        return rows, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        converters = compiler.get_converters([each[0] for each in compiler.select])
+        compiler.get_converters = lambda _: converters
+        return rows, compiler, sql, parameters
 
 
 def where(model: type[M], **values: int | str) -> list[M]:
@@ -115,3 +125,23 @@ class Update(Generic[P]):
         query = rows.query.chain(UpdateQuery)
         query.add_update_values(changes)
         return query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
+
+
+def insert(row: M) -> M:
+    """`row.save(force_insert=True)`, for plain values and with no signals."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, fields = _insertion(type(row))
+    values = [each.get_db_prep_save(each.pre_save(row, True), connection) for each in fields]
+    with _executed(sql, values, {}) as cursor:
+        [(row.pk,)] = cursor.fetchall()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+@cache
+def _insertion(model: Any) -> tuple[str, list[Any]]:
+    meta, quote = model._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
+    fields = [each for each in meta.concrete_fields if each is not meta.auto_field]
+    columns, slots = ", ".join(quote(each.column) for each in fields), ", %s" * len(fields)
+    into = f"INSERT INTO {quote(meta.db_table)} ({columns})"
+    return f"{into} VALUES ({slots[2:]}) RETURNING {quote(meta.pk.column)}", fields

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from channels_app.accounts.models import Member
 from channels_app.attachments.actions import attach
 from channels_app.attachments.models import Attachment
-from channels_app.compiled import where
+from channels_app.compiled import insert, where
 from channels_app.live import hints
 from channels_app.messages import markdown, unread
 from channels_app.messages.access import mark_bare
@@ -58,7 +58,7 @@ def post_message(
             return earlier[0]
         refuse_if_archived(author, locked)
         count_action(author)
-        message = Message.objects.create(
+        message = Message(
             channel=channel,
             author=author,
             thread=thread,
@@ -70,6 +70,7 @@ def post_message(
             addressed=to_agent and not author.is_bot,
             seq=locked.last_seq + 1,
         )
+        insert(message)
         if attachments:
             attach(message, attachments)
         else:

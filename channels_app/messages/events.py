@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from channels_app.accounts.models import Member
-from channels_app.compiled import Select, Update
+from channels_app.compiled import Select, Update, insert
 from channels_app.live import hints
 from channels_app.messages.models import ChannelEvent, Message
 from channels_app.rooms.access import access_channel
@@ -30,7 +30,7 @@ def _locked(*, channel_id: int) -> QuerySet[Channel]:
 def record(change: ChannelEvent.Type, message: Message, locked: Channel) -> None:
     locked.last_seq += 1
     _advance(channel_id=locked.id, seq=locked.last_seq)
-    ChannelEvent.objects.create(channel=locked, seq=locked.last_seq, type=change, message=message)
+    insert(ChannelEvent(channel=locked, seq=locked.last_seq, type=change, message=message))
     if message.is_card and message.thread_id and change in ChannelEvent.CARD_NEWS:
         Message.objects.filter(id=message.thread_id).update(newest_card=message)
     hints.channel_changed(locked.id)

@@ -27,8 +27,8 @@ class Stretch:
     has_later: bool = False
 
     @property
-    def drawn(self) -> list[SafeString]:
-        return draw_all(self.messages)
+    def drawn(self) -> SafeString:
+        return SafeString("".join(draw_all(self.messages)))
 
     @property
     def to_agent(self) -> bool:

@@ -92,11 +92,10 @@ def note_post(message: Message, mentioned: Collection[int]) -> None:
     """Writing is reading. It also joins the channel and follows the thread, as a mention does."""
     author = message.author
     involved = {*mentioned, author.id} if author.user_id else set(mentioned)
-    places = ChannelMember.objects.filter(channel_id=message.channel_id)
     own = {"channel_id": message.channel_id, "member_id": author.id, "seq": message.seq}
     has_read = author.user_id and not message.thread_id and _read_up_to(**own)
     if unsure := involved - {author.id} if has_read else involved:
-        seated = places.filter(member__in=unsure).values_list("member", flat=True)
+        seated = _places(message, unsure).values_list("member", flat=True)
         if newcomers := unsure - set(seated):
             _bring_in(message, newcomers)
     if root := message.thread:
@@ -105,7 +104,11 @@ def note_post(message: Message, mentioned: Collection[int]) -> None:
     if author.user_id and not has_read:
         _read_up_to(**own)
     if mentioned:
-        places.filter(member__in=mentioned).update(mention_seq=message.seq)
+        _places(message, mentioned).update(mention_seq=message.seq)
+
+
+def _places(message: Message, member_ids: Collection[int]) -> QuerySet[ChannelMember]:
+    return ChannelMember.objects.filter(channel_id=message.channel_id, member__in=member_ids)
 
 
 @Update

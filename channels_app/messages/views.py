@@ -5,6 +5,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -54,7 +55,7 @@ def stretch(request: HttpRequest, channel_id: int, root_id: int | None = None) -
         page = history.after(channel, root, seq)
     else:
         page = history.around(channel, root, _seq_in(request, "at"))
-    return render(request, "messages/page.html", {"channel": channel, "page": page})
+    return HttpResponse(render_to_string("messages/page.html", {"channel": channel, "page": page}))
 
 
 @login_required

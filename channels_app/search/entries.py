@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from channels_app.compiled import insert
 from channels_app.messages.models import PLAIN, Message
 from channels_app.search.models import SearchEntry
 from channels_app.search.plain_text import plain_text
@@ -37,7 +38,7 @@ def entry_for(message: Message) -> SearchEntry:
 
 def add(message: Message, **_signal: Any) -> None:
     if message.kind in SEARCHED_KINDS:
-        entry_for(message).save(force_insert=True)
+        insert(entry_for(message))
 
 
 def renew(message: Message, **_signal: Any) -> None:
