@@ -1,6 +1,5 @@
 """A message as HTML in the active language. Plain ones are remembered by all that they show."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter
 
@@ -15,10 +14,10 @@ _MAX_REMEMBERED_LENGTH = 2000
 _columns = attrgetter(*(each.attname for each in Message._meta.fields if each.name != "data"))
 
 
-@dataclass(frozen=True)
-class _Version:
-    shown: tuple[object, ...]
-    message: Message = field(compare=False)
+class _Version(tuple[object, ...]):
+    """All that a message shows. The message itself only rides along."""
+
+    message: Message
 
 
 def draw(message: Message) -> SafeString:
@@ -35,13 +34,15 @@ def _recall(message: Message, locale: object) -> SafeString:
     has_card = message.is_card or message.label or message.newest_card_id
     if is_long or has_card or not is_known_bare(message):
         return _draw(message)
-    author = message.author.name, message.author.is_bot
-    return _remembered(_Version((locale, author, _columns(message)), message))
+    author = message.author
+    version = _Version((locale, author.name, author.is_bot, _columns(message)))
+    version.message = message
+    return _remembered(version)
 
 
 @lru_cache(maxsize=1000)
 def _remembered(version: _Version) -> SafeString:
-    return _draw(version.message)
+    return _draw(vars(version).pop("message"))  # or the cache would keep it
 
 
 def _draw(message: Message) -> SafeString:

@@ -76,7 +76,8 @@ class Responses:
         }
 
     def events(self, response: Json) -> Iterator[Json]:
-        opening = response | {"status": "in_progress", "output": [], "usage": None}
+        opening = response | {"status": "in_progress", "output": []}
+        opening |= dict.fromkeys(["usage", "incomplete_details"])
         events: list[Json] = [{"type": "response.created", "response": opening}]
         for index, item in enumerate(response["output"]):
             events += [event | {"output_index": index} for event in _item_events(item)]
