@@ -11,6 +11,7 @@ from csp.constants import NONE, SELF
 from axit import environment as env
 from axit.logs import name_job
 from axit.secrets import lasting_secret
+from axit.static_version import static_version
 from channels_app.accounts.oidc_settings import oidc_providers
 
 django_stubs_ext.monkeypatch()
@@ -179,9 +180,10 @@ CACHES = {
     "template_fragments": {**_in_memory, "LOCATION": "fragments", "OPTIONS": {"MAX_ENTRIES": 100}},
 }
 
-STATIC_URL = "/static/"
+STATIC_URL = f"/static/{static_version(ASSETS_DIR / 'static')}/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = STATIC_URL
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

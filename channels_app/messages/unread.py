@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import IntegerField, OuterRef, QuerySet, Subquery
 
 from channels_app.accounts.models import Member
-from channels_app.compiled import Update, where
+from channels_app.compiled import Select, Update, where
 from channels_app.live import hints
 from channels_app.messages.events import lock_channel
 from channels_app.messages.models import Message, ThreadFollower
@@ -40,31 +40,37 @@ class _Count(Subquery):
 
 
 def _beyond_cursor(messages: QuerySet[Message]) -> _Count:
-    fresh = messages.filter(seq__gt=OuterRef("read_seq"), deleted_at=None)
+    # In the index's order, or PostgreSQL may hope to meet enough of them in a scan of the table.
+    fresh = messages.filter(seq__gt=OuterRef("read_seq"), deleted_at=None).order_by("seq")
     return _Count(fresh.values("id")[:MAX_COUNT])
 
 
 def unread_of(member: Member) -> list[Unread]:
     """One entry for each channel in the member's sidebar."""
-    timeline = Message.objects.filter(channel=OuterRef("channel"), thread=None)
-    places = ChannelMember.objects.filter(member=member, channel__archived_at=None)
     by_channel = {
-        place.channel_id: Unread(
-            channel=place.channel_id,
-            read_seq=place.read_seq,
-            messages=place.news,
-            mentioned=place.news > 0 and place.mention_seq > place.read_seq,
-            muted=place.muted,
-        )
-        for place in places.annotate(news=_beyond_cursor(timeline)).order_by("channel")
+        channel_id: Unread(channel_id, read_seq, news, news > 0 and mention_seq > read_seq, muted)
+        for channel_id, read_seq, mention_seq, muted, news in _in_channels(member_id=member.id)
     }
-    followed = ThreadFollower.objects.filter(member=member, behind=True).annotate(
-        news=_beyond_cursor(Message.objects.filter(thread=OuterRef("root")))
-    )
-    for channel_id, root_id, count in followed.values_list("root__channel", "root", "news"):
+    for channel_id, root_id, count in _in_threads(member_id=member.id):
         if count and channel_id in by_channel:
             by_channel[channel_id].threads[root_id] = count
     return list(by_channel.values())
+
+
+@Select
+def _in_channels(*, member_id: int) -> QuerySet[Any, Any]:
+    news = _beyond_cursor(Message.objects.filter(channel=OuterRef("channel"), thread=None))
+    places = ChannelMember.objects.filter(member=member_id, channel__archived_at=None)
+    return places.order_by("channel").values_list(
+        "channel", "read_seq", "mention_seq", "muted", news
+    )
+
+
+@Select
+def _in_threads(*, member_id: int) -> QuerySet[Any, Any]:
+    news = _beyond_cursor(Message.objects.filter(thread=OuterRef("root")))
+    followed = ThreadFollower.objects.filter(member=member_id, behind=True)
+    return followed.values_list("root__channel", "root", news)
 
 
 @transaction.atomic

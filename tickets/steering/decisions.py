@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from channels_app.accounts.models import Member
-from channels_app.rooms.access import visible_channels
+from channels_app.compiled import Select
+from channels_app.rooms.access import Reach, channels_within, reach_of, visible_channels
 from tickets.decisions.models import Decision
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import close_decision
@@ -43,14 +44,21 @@ def visible_decisions(member: Member) -> QuerySet[Decision]:
 
 def decisions_for(member: Member) -> list[Decision]:
     """The open ones that this person may answer: those of their own tickets first."""
-    waiting = visible_decisions(member).filter(state=Decision.State.OPEN).order_by("id")
-    if not member.is_admin:
-        waiting = waiting.filter(admins_only=False)
-    found = list(waiting.select_related("ticket__channel", "card"))
+    who = {"workspace_id": member.workspace_id, "member_id": member.id}
+    found = [
+        each for each in _open(reach_of(member), **who) if member.is_admin or not each.admins_only
+    ]
     channels = {each.ticket.channel for each in found}
     mine = {channel.id for channel in channels if Rules(channel).may_delegate(member)}
     found = [each for each in found if each.ticket.channel_id in mine]
     return sorted(found, key=lambda each: each.ticket.requester_id != member.id)
+
+
+@Select
+def _open(reach: Reach, *, workspace_id: int, member_id: int) -> QuerySet[Decision]:
+    channels = channels_within(reach, workspace_id, member_id)
+    waiting = Decision.objects.filter(ticket__channel__in=channels, state=Decision.State.OPEN)
+    return waiting.select_related("ticket__channel", "card").order_by("id")
 
 
 def answer_decision(actor: Member, decision_id: int, answer: Answer) -> None:
