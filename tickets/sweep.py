@@ -14,10 +14,11 @@ from tickets.intake.github.polling import due_repositories
 from tickets.judges import supervisor
 from tickets.lifecycle.jobs import due_tickets
 from tickets.lifecycle.models import Reply, Ticket
-from tickets.lifecycle.moves import JOBS, change, ticket_locked
+from tickets.lifecycle.moves import JOBS, ticket_locked
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import park, reconsider
 from tickets.proposals.gate import due_proposals
+from tickets.rows import change
 from tickets.runs import expiry
 from tickets.steering.pausing import follow_pause, out_of_step_with_pause
 from tickets.wakeups import wake_job

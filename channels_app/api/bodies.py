@@ -10,7 +10,7 @@ from rest_framework.serializers import BaseSerializer
 Shape = type[BaseSerializer[Any]]
 
 # One of each, because working out its fields costs more than using them.
-_checker: Callable[[Shape], BaseSerializer[Any]] = cache(lambda shape: shape())
+_checker: Callable[[Any], BaseSerializer[Any]] = cache(lambda shape: shape())
 
 
 def body_of(request: Request, shape: Shape) -> dict[str, Any]:

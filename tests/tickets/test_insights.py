@@ -15,8 +15,8 @@ from channels_app.messages.actions import post_message
 from channels_app.rooms.actions import create_channel
 from tickets.gateway.models import ModelCall
 from tickets.judges.models import Judgement
+from tickets.lifecycle.history import audit
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import audit
 from tickets.runs.models import Run
 from tickets.steering.settings import change_channel_policy, change_workspace_policy
 from tickets.steering.tickets import retry_ticket, stop_ticket

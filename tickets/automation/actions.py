@@ -21,8 +21,9 @@ from tickets.automation.workflows import channel_to_direct, fill_in
 from tickets.github.models import GitHubEvent, Repository
 from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
+from tickets.lifecycle.history import audit
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import audit, change
+from tickets.rows import change
 
 MAX_A_CHANNEL = 100
 

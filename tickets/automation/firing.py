@@ -25,9 +25,10 @@ from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.card import say
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, loaded
+from tickets.lifecycle.moves import loaded
 from tickets.lifecycle.states import OPEN
 from tickets.prompts import as_material, prompt
+from tickets.rows import change
 
 MAX_WAITING_EVENTS = 20
 # With the longest request, this still fits into one agent's prompt.

@@ -17,8 +17,8 @@ from tickets.automation.launching import CARD
 from tickets.automation.models import Automation, Occurrence, new_salt
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.models import History
-from tickets.lifecycle.moves import change
 from tickets.policy.rules import Rules
+from tickets.rows import change
 
 LOOK_EVERY_SECONDS = 60
 

@@ -16,7 +16,7 @@ from channels_app.text import validate_storable
 from tickets.automation.catalogue import built_in_workflows
 from tickets.automation.models import Automation, Workflow
 from tickets.lifecycle.access import require_delegator
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.policy.rules import Rules
 
 

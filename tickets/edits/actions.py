@@ -18,7 +18,7 @@ from tickets.edits.queueing import enqueue
 from tickets.folders.names import check_inside, check_new
 from tickets.folders.store import PLAIN
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.policy.rules import Rules
 from tickets.text import storable
 

@@ -23,9 +23,9 @@ from tickets.folders.places import Places
 from tickets.folders.revisions import save_revision
 from tickets.leases import rules as leases
 from tickets.leases.models import Lease
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.waiting import show_queue
 from tickets.locks import file_held, held
+from tickets.rows import change
 
 logger = logging.getLogger(__name__)
 

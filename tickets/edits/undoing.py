@@ -15,8 +15,9 @@ from tickets.folders.models import Revision
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import access_ticket
 from tickets.lifecycle.delivery import revisions_of
+from tickets.lifecycle.history import audit, note
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import audit, note, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
 from tickets.lifecycle.states import OPEN
 
 MAX_CONFLICTS_ON_A_CARD = 10

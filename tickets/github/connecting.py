@@ -18,7 +18,7 @@ from tickets.cipher import encrypt
 from tickets.github.client import GitHub, GitHubError, Json
 from tickets.github.models import Repository
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.wakeups import wake_job
 
 MAX_LOGINS = 500

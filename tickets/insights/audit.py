@@ -17,8 +17,8 @@ from tickets.insights.channels import channel_names, unreadable_channel
 from tickets.insights.events import BY_THE_AGENT, DECISIONS, EVENTS, Kind
 from tickets.insights.period import Period
 from tickets.lifecycle.card import title_of
+from tickets.lifecycle.history import audit
 from tickets.lifecycle.models import History
-from tickets.lifecycle.moves import audit
 from tickets.lifecycle.states import State
 from tickets.policy.models import ChannelPolicy, WorkspacePolicy
 from tickets.proposals.models import Type, WritePolicy

@@ -14,13 +14,15 @@ from tickets.intake.gate import Admission, admit, thread_is_worn_out
 from tickets.intake.models import Trigger
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.hearing import pass_on
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Reply, Round, Ticket
-from tickets.lifecycle.moves import change, loaded, note
+from tickets.lifecycle.moves import loaded
 from tickets.lifecycle.outsiders import may_steer, outside_author
 from tickets.lifecycle.rounds import open_round
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import show_pause
 from tickets.policy.rules import Rules
+from tickets.rows import change
 from tickets.wakeups import wake_job
 
 _NOTICES = {

@@ -7,11 +7,11 @@ from tickets.judges.models import Judgement
 from tickets.judges.rules import Outcome, Reading, read_review, should_rerun
 from tickets.lifecycle.jobs import Attempt, do_job
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.replies import is_called_back
 from tickets.lifecycle.rounds import end, go_on
 from tickets.lifecycle.states import State
 from tickets.lifecycle.waiting import wait_for_turn
+from tickets.rows import change
 
 
 def review_ticket(ticket_id: int) -> None:

@@ -13,7 +13,8 @@ from tickets.judges.models import Judgement
 from tickets.judges.rules import LOG_LINES_SEEN, MAX_CHECKS, Outcome, Reading, read_check
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
+from tickets.rows import change
 from tickets.runs.models import Run, RunEvent
 from tickets.runs.presence import note_activity
 

@@ -13,9 +13,10 @@ from channels_app.live.hints import poke
 from channels_app.messages.actions import post_message, update_card
 from channels_app.messages.models import Message
 from tickets.lifecycle.models import Mandate, Step, Ticket
-from tickets.lifecycle.moves import change, load
+from tickets.lifecycle.moves import load
 from tickets.lifecycle.outsiders import asker_of, outside_name
 from tickets.lifecycle.states import OPEN, RETRIABLE, State, WaitingFor
+from tickets.rows import change
 from tickets.text import storable
 
 

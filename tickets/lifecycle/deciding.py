@@ -13,9 +13,10 @@ from channels_app.messages.actions import update_card
 from channels_app.push.actions import notify
 from tickets.decisions.models import OF_A_ROUND, Decision
 from tickets.lifecycle.card import say, show_card
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.people import deciders
+from tickets.rows import change
 
 
 def open_decisions(ticket: Ticket) -> QuerySet[Decision]:

@@ -2,10 +2,10 @@ from channels_app.messages.models import Message
 from tickets.decisions.models import Decision
 from tickets.lifecycle.deciding import close_decision, open_decisions
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.outsiders import outside_author, outside_name
 from tickets.lifecycle.replies import add_reply
 from tickets.lifecycle.waiting import reconsider
+from tickets.rows import change
 from tickets.text import storable
 
 

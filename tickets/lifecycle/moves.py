@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import F, Model, QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from channels_app.accounts.models import Member
 from channels_app.compiled import Select
 from channels_app.rooms.actions import set_agent_working
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.models import History, Round, Ticket
+from tickets.lifecycle.history import note
+from tickets.lifecycle.models import Round, Ticket
 from tickets.lifecycle.states import AT_WORK, MOVES, State
 from tickets.wakeups import Job, wake_job
 
@@ -72,22 +73,3 @@ def move(ticket: Ticket, to: State, *, actor: Member | None = None, **data: Any)
     if (was in AT_WORK) != (to in AT_WORK):
         working = Ticket.objects.filter(channel_id=ticket.channel_id, state__in=AT_WORK)
         set_agent_working(ticket.channel_id, to in AT_WORK or working.exists())
-
-
-def note(ticket: Ticket, event: str, *, actor: Member | None = None, **data: Any) -> None:
-    place = {"workspace_id": ticket.channel.workspace_id, "channel_id": ticket.channel_id}
-    History.objects.create(ticket=ticket, event=event, actor=actor, data=data, **place)
-
-
-def audit(actor: Member, event: str, /, channel_id: int | None = None, **data: Any) -> None:
-    """For what a person did to no ticket in particular."""
-    place = {"workspace_id": actor.workspace_id, "channel_id": channel_id}
-    History.objects.create(event=event, actor=actor, data=data, **place)
-
-
-def change(row: Model, **fields: Any) -> None:
-    """Write just these fields, where they differ. The row was read under the present lock."""
-    differing = [name for name, value in fields.items() if getattr(row, name) != value]
-    for name in differing:
-        setattr(row, name, fields[name])
-    row.save(update_fields=differing)

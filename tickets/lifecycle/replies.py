@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from channels_app.messages.actions import set_label
 from channels_app.messages.models import Message
 from tickets.lifecycle.models import Reply, Ticket
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.outsiders import outside_author
 from tickets.lifecycle.states import OPEN
+from tickets.rows import change
 from tickets.wakeups import wake_job, wake_workers
 
 

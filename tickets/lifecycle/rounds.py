@@ -15,12 +15,14 @@ from tickets.lifecycle.deciding import (
     close_decision,
     open_decisions,
 )
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import change, loaded, move, note
+from tickets.lifecycle.moves import loaded, move
 from tickets.lifecycle.replies import is_called_back, return_to_gate, show_receipts, unused_replies
 from tickets.lifecycle.result import post_result
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import reconsider, show_queue, wait_for_turn
+from tickets.rows import change
 from tickets.text import storable
 from tickets.wakeups import wake_runners, wake_workers
 

@@ -10,10 +10,12 @@ from tickets.gateway.errors import ModelError
 from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.deciding import open_decisions
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, loaded, move, note
+from tickets.lifecycle.moves import loaded, move
 from tickets.lifecycle.replies import is_called_back
 from tickets.lifecycle.states import OPEN, Hold, State, WaitingFor
+from tickets.rows import change
 from tickets.wakeups import wake_runners
 
 PARK_SECONDS = 300

@@ -3,10 +3,11 @@
 from tickets.leases import rules as leases
 from tickets.lifecycle.deciding import ask_to_approve_plan
 from tickets.lifecycle.models import Mandate, Step, Ticket
-from tickets.lifecycle.moves import change, move
+from tickets.lifecycle.moves import move
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import reconsider
 from tickets.planning.plan import Plan
+from tickets.rows import change
 
 
 def accept(ticket: Ticket, plan: Plan, basis: Mandate.Basis) -> None:

@@ -10,7 +10,7 @@ from tickets.lifecycle.card import say
 from tickets.lifecycle.deciding import refresh_decisions
 from tickets.lifecycle.hearing import pass_on
 from tickets.lifecycle.models import Mandate, Round, Ticket
-from tickets.lifecycle.moves import change, load
+from tickets.lifecycle.moves import load
 from tickets.lifecycle.outsiders import asker_of, is_listed, stays_stopped
 from tickets.lifecycle.replies import return_to_gate, unused_replies
 from tickets.lifecycle.rounds import end, reopen, stop
@@ -19,6 +19,7 @@ from tickets.planning.accepting import accept
 from tickets.planning.models import Observation
 from tickets.planning.plan import Attach, Choice, Plan, Stop
 from tickets.policy.models import ChannelPolicy
+from tickets.rows import change
 
 MAX_NEAR = 200
 

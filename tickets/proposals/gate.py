@@ -23,7 +23,6 @@ from tickets.github.client import GitHub, GitHubError, Json
 from tickets.github.connecting import refresh, repository_of
 from tickets.github.models import Subscription
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import change
 from tickets.policy.rules import paused_workspaces
 from tickets.proposals import github_writes
 from tickets.proposals.checks import check, prerequisites, reasons_to_ask
@@ -34,6 +33,7 @@ from tickets.proposals.preparing import prepare
 from tickets.proposals.reasons import NotAllowed, NotSent, Reason
 from tickets.proposals.screening import screen
 from tickets.proposals.webhooks import call_webhook
+from tickets.rows import change
 from tickets.wakeups import wake_job
 
 logger = logging.getLogger(__name__)

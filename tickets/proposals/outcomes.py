@@ -14,11 +14,12 @@ from channels_app.push.actions import notify
 from tickets.decisions.models import Decision
 from tickets.lifecycle.card import say
 from tickets.lifecycle.deciding import close_decision, put_decision
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Round
-from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.people import deciders
 from tickets.proposals.models import Proposal, Type
 from tickets.proposals.reasons import Reason
+from tickets.rows import change
 from tickets.text import storable
 
 State = Proposal.State

@@ -14,12 +14,13 @@ from tickets.github.connecting import administered_channel
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import close_decision
-from tickets.lifecycle.moves import audit, change, note
+from tickets.lifecycle.history import audit, note
 from tickets.policy.hosts import validate_hosts
 from tickets.proposals.kinds import KINDS, comma_separated, write_policy
 from tickets.proposals.models import Proposal, Type
 from tickets.proposals.outcomes import advance, settle
 from tickets.proposals.reasons import Reason
+from tickets.rows import change
 from tickets.wakeups import wake_job
 
 State = Proposal.State

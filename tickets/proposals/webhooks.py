@@ -16,7 +16,7 @@ from channels_app.text import validate_storable
 from tickets.cipher import decrypt, encrypt
 from tickets.github.connecting import administered_channel
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.proposals.models import Proposal, Webhook
 from tickets.proposals.reasons import NotSent, Reason
 from tickets.proposals.signing import as_secret, signature

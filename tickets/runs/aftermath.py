@@ -10,11 +10,12 @@ from tickets.lifecycle.children import failure_of_script
 from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.deciding import ask_to_approve_plan, open_decisions
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import change, move
+from tickets.lifecycle.moves import move
 from tickets.lifecycle.replies import is_called_back, unused_replies
 from tickets.lifecycle.rounds import end, fail, go_on, release_children
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import may_wait_for_model, show_pause, wait_for_model, wait_for_turn
+from tickets.rows import change
 from tickets.runs.models import Run
 from tickets.runs.schemas import value_in
 from tickets.text import storable

@@ -11,7 +11,7 @@ from tickets.folders.copies import copy_files, copy_for_reader, latest_checkpoin
 from tickets.folders.models import Checkpoint
 from tickets.folders.places import Places
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import change
+from tickets.rows import change
 from tickets.runs.aftermath import KILLED, OUTAGE
 from tickets.runs.closing import close_run, revoke_run
 from tickets.runs.models import Run

@@ -19,7 +19,8 @@ from tickets.folders.reading import open_file
 from tickets.folders.revisions import save_revision
 from tickets.leases import rules as leases
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
+from tickets.rows import change
 from tickets.runs.aftermath import decide_next
 from tickets.runs.events import Numbered, end_run, record_event
 from tickets.runs.expiry import seconds_at_work

@@ -11,9 +11,9 @@ from tickets.clock import from_now
 from tickets.failures import Failure
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.replies import mark_delivered
 from tickets.lifecycle.rounds import revoke_runs
+from tickets.rows import change
 from tickets.runs.models import Run, RunEvent
 from tickets.runs.tools.table import call_tool
 from tickets.text import storable

@@ -11,7 +11,9 @@ from django.db.models.functions import Now
 from tickets.clock import from_now
 from tickets.failures import Failure
 from tickets.lifecycle.card import show_card
-from tickets.lifecycle.moves import change, note, ticket_locked
+from tickets.lifecycle.history import note
+from tickets.lifecycle.moves import ticket_locked
+from tickets.rows import change
 from tickets.runs.aftermath import EXPIRED
 from tickets.runs.events import end_run
 from tickets.runs.models import Run, Runs

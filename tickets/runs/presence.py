@@ -15,7 +15,8 @@ from tickets.gateway.ledger import Caller
 from tickets.gateway.models import ModelCall
 from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
+from tickets.rows import change
 from tickets.runs.briefing import follow_ups_for, start_for
 from tickets.runs.events import Numbered, record_event
 from tickets.runs.models import Run, digest, still_live

@@ -18,10 +18,11 @@ from tickets.leases import rules as leases
 from tickets.lifecycle.card import show_card
 from tickets.lifecycle.context import caller_for
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, move, ticket_locked
+from tickets.lifecycle.moves import move, ticket_locked
 from tickets.lifecycle.rounds import fail
 from tickets.lifecycle.states import State, WaitingFor
 from tickets.lifecycle.waiting import reconsider
+from tickets.rows import change
 from tickets.runs.briefing import boot_for
 from tickets.runs.models import Run, digest
 from workers.protocol import Boot

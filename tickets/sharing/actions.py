@@ -13,10 +13,12 @@ from channels_app.accounts.models import Member
 from tickets.folders.kinds import Kind, is_hidden, kind_of
 from tickets.lifecycle.access import visible_tickets
 from tickets.lifecycle.delivery import delivery_of, paths_so_far
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Round
-from tickets.lifecycle.moves import change, note, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
 from tickets.previews.assets import assets_of
 from tickets.previews.sources import Only, Source, source_at
+from tickets.rows import change
 from tickets.sharing.models import Share
 
 DEFAULT_DAYS = 7

@@ -16,7 +16,7 @@ from tickets.decisions.models import Decision
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import close_decision
 from tickets.lifecycle.models import Ticket
-from tickets.lifecycle.moves import change, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
 from tickets.lifecycle.replies import tell_agent
 from tickets.lifecycle.rounds import stop
 from tickets.lifecycle.waiting import reconsider
@@ -25,6 +25,7 @@ from tickets.planning.plan import MalformedPlan, checked_plan
 from tickets.policy.rules import Rules
 from tickets.prompts import as_material, prompt
 from tickets.proposals.steering import decide_proposal
+from tickets.rows import change
 from tickets.text import storable
 
 MAX_ANSWER_CHARS = 10_000

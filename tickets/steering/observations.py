@@ -7,12 +7,14 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import refuse_if_archived, visible_channels
 from tickets.lifecycle.access import require_delegator
 from tickets.lifecycle.deciding import refresh_decisions
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Mandate, Round
-from tickets.lifecycle.moves import change, note, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
 from tickets.lifecycle.rounds import open_round
 from tickets.planning.accepting import accept
 from tickets.planning.models import Observation
 from tickets.planning.plan import checked_plan
+from tickets.rows import change
 
 
 def visible_observations(member: Member) -> QuerySet[Observation]:

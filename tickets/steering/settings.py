@@ -12,7 +12,7 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import access_channel
 from tickets.leases.rules import channel_locked
 from tickets.lifecycle.access import require_delegator
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.policy.hosts import validate_hosts
 from tickets.policy.models import ChannelPolicy
 from tickets.policy.rules import Rules, workspace_policy

@@ -10,8 +10,9 @@ from channels_app.accounts.models import Member
 from channels_app.rooms.access import refuse_if_archived
 from tickets.leases import rules as leases
 from tickets.lifecycle.access import access_ticket, require_delegator
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import note, ticket_locked
+from tickets.lifecycle.moves import ticket_locked
 from tickets.lifecycle.rounds import reopen, stop
 from tickets.lifecycle.states import OPEN, RETRIABLE, WaitingFor
 from tickets.lifecycle.waiting import show_queue

@@ -19,7 +19,7 @@ from channels_app.rooms.access import access_channel
 from tickets.gateway.engines import EngineForm
 from tickets.gateway.ledger import charged_this_month
 from tickets.gateway.models import Engine
-from tickets.lifecycle.moves import audit
+from tickets.lifecycle.history import audit
 from tickets.policy.rules import Rules, workspace_policy
 from tickets.steering.settings import TEAM_FIELDS, change_channel_policy, change_workspace_policy
 

@@ -31,9 +31,9 @@ from tickets.intake.github.merging import Entries, merge_into_folder
 from tickets.intake.github.problems import tell_problem
 from tickets.leases import rules as leases
 from tickets.leases.rules import channel_locked
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.waiting import show_queue
 from tickets.locks import held
+from tickets.rows import change
 from tickets.wakeups import wake_job
 
 logger = logging.getLogger(__name__)

@@ -19,14 +19,16 @@ from tickets.intake.github.feeds import Happening
 from tickets.intake.models import Trigger
 from tickets.intake.triggers import take
 from tickets.lifecycle.hearing import pass_on
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import change, loaded, note
+from tickets.lifecycle.moves import loaded
 from tickets.lifecycle.outsiders import CARD, stays_stopped
 from tickets.lifecycle.replies import add_reply
 from tickets.lifecycle.rounds import reopen, stop
 from tickets.lifecycle.states import OPEN
 from tickets.planning.outcomes import mandate_holds
 from tickets.proposals.github_writes import MARK
+from tickets.rows import change
 from tickets.text import storable
 
 Kind = GitHubEvent.Kind

@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 
 from tickets.decisions.models import Decision
 from tickets.lifecycle.deciding import open_decisions, put_decision
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Reply, Ticket
-from tickets.lifecycle.moves import change, note
 from tickets.lifecycle.replies import return_to_gate
 from tickets.policy.models import WorkspacePolicy
+from tickets.rows import change
 from tickets.runs.models import Run
 from tickets.runs.tools.base import Refused, ServerTool, some_text
 

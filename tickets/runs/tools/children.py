@@ -10,10 +10,10 @@ import msgspec
 
 from tickets.lifecycle.children import outcome_of
 from tickets.lifecycle.models import Round, Ticket
-from tickets.lifecycle.moves import change
 from tickets.lifecycle.rounds import open_round
 from tickets.lifecycle.states import OPEN, State
 from tickets.lifecycle.waiting import reconsider
+from tickets.rows import change
 from tickets.runs.models import Memo, Run
 from tickets.runs.schemas import problem_with_schema
 from tickets.runs.tools.base import Refused, ServerTool, some_text

@@ -4,9 +4,10 @@ import msgspec
 from django.utils import timezone
 
 from tickets.lifecycle.card import say, show_card
+from tickets.lifecycle.history import note
 from tickets.lifecycle.models import Step, Ticket
-from tickets.lifecycle.moves import change, note
 from tickets.policy.models import MAX_NOTES_CHARS
+from tickets.rows import change
 from tickets.runs.models import Run
 from tickets.runs.tools.base import Refused, ServerTool, some_text
 from workers.protocol import MAX_TEXT_CHARS
