@@ -1,6 +1,7 @@
 """What the commands share as they start and end."""
 
 import os
+import threading
 from typing import NoReturn
 
 import click
@@ -27,15 +28,19 @@ def start_serving() -> None:
         raise click.ClickException("A backup is being restored. Start AXIT when that is done.")
 
 
-def provide_libraries() -> None:
-    """A wheel cannot bring them. Chat and most work go on without them."""
+def provide_libraries() -> threading.Thread:
+    """A wheel cannot bring them. Chat and most work go on without them, so nothing waits."""
     from django.conf import settings
 
-    if settings.LAUNCHER == "bubblewrap":
+    def provide() -> None:
         try:
-            install_libraries()
+            if settings.LAUNCHER == "bubblewrap":
+                install_libraries()
         except click.ClickException as error:
             error.show()
+
+    (thread := threading.Thread(target=provide, name="libraries", daemon=True)).start()
+    return thread
 
 
 def install_libraries() -> None:

@@ -21,4 +21,6 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
             error = exceptions.ValidationError(error.message_dict)
         else:
             error = exceptions.ValidationError({"detail": " ".join(error.messages)})
+    elif isinstance(error, exceptions.ValidationError) and isinstance(error.detail, list):
+        error = exceptions.ValidationError({"detail": " ".join(map(str, error.detail))})
     return views.exception_handler(error, context)

@@ -51,14 +51,14 @@ def pins(monkeypatch, tmp_path):
 def test_a_start_installs_the_agents_libraries_once_and_again_after_an_upgrade(pins, capsys):
     for version in "112":
         pins(f"sample=={version}")
-        starting.provide_libraries()
+        starting.provide_libraries().join()
         assert (libraries.FOLDER / "sample.py").read_text() == f"version = {version}"
     assert capsys.readouterr().out.count("Installing") == 2
 
 
 def test_libraries_that_cannot_be_had_fail_the_command_but_not_a_start(axit, pins, capsys):
     pins("absent==1")
-    starting.provide_libraries()
+    starting.provide_libraries().join()
     assert "axit install-libraries" in capsys.readouterr().err
     failed = axit("install-libraries")
     assert (failed.exit_code, "absent" in failed.stderr) == (1, True)

@@ -110,3 +110,9 @@ def test_a_taken_channel_name_is_refused(api, owner, talk_channel):
     answer = api(owner).post("/api/v1/channels/", {"name": "General", "kind": "work"})
     assert answer.status_code == 400
     assert "already exists" in answer.json()["name"][0]
+
+
+def test_a_body_of_null_is_refused_in_the_usual_shape(api, owner, talk_channel):
+    address = f"/api/v1/channels/{talk_channel.id}/messages/"
+    answer = api(owner).post(address, "null", content_type="application/json")
+    assert (answer.status_code, list(answer.json())) == (400, ["detail"])

@@ -80,7 +80,7 @@ class Chaos:
 
 
 def _is_marking(sandbox):
-    """One that is killed as it starts is taken for a broken launcher, which is another fault."""
+    """Only a sandbox that is writing puts the one-writer promise to the test."""
     for process in sandbox.children(recursive=True):
         with suppress(psutil.Error):
             if ">> marks" in " ".join(process.cmdline()):

@@ -68,6 +68,18 @@ def test_where_ubuntu_blocks_the_sandbox_chat_starts_and_the_fix_is_shown(own_pr
     assert owner.ended(failed["id"])["state"] == "done"
 
 
+def test_a_sandbox_that_is_killed_as_it_starts_is_started_again(own_product, tmp_path):
+    mark, bwrap = tmp_path / "kill-the-next", tmp_path / "bwrap"
+    bwrap.write_text(f'#!/bin/sh\nrm {mark} && kill -9 $$\nexec {find_binary()} "$@"')
+    bwrap.chmod(0o755)
+    owner = own_product(AXIT_BWRAP=bwrap).owner
+    mark.touch()
+
+    ticket = owner.ended(owner.ask(owner.channel(), "Work"))
+
+    assert [run["ending"] for run in ticket["runs"]] == ["killed", "success"]
+
+
 def test_the_demo_shows_a_plan_the_queue_a_supervisor_line_and_a_rerun(tmp_path):
     with Server(tmp_path, TMPDIR=tmp_path) as server:
         server.start("demo", "--no-open")

@@ -17,6 +17,7 @@ from channels_app.rooms.models import ChannelMember
 from tests.tickets import samples
 from tests.tickets.folder import content
 from tickets.folders.places import Places
+from tickets.sharing.actions import paths_to_share, share_result
 from tickets.sharing.models import Share
 from tickets.steering.settings import change_workspace_policy
 
@@ -172,6 +173,28 @@ def test_a_link_keeps_its_result_and_its_choice_of_files_until_it_is_updated(fil
     assert re.findall("checked> (\\S+)</label></li>", dialog) == ["index.html", "a.css"]
     me.post(f"/results/{round.id}/share/?update={share.id}", {"listed": 3, "file": [0, 2]})
     assert given() == [("index.html", b"<"), ("a.css", b"2")]
+
+
+def test_leaving_a_page_out_of_a_link_adds_nothing_to_it(files):
+    files.upload("customers.csv", b"private")
+    ticket = files.task("touch $(seq -f %g.html 5); echo '<a href=customers.csv>' > 6.html")
+    listed = paths_to_share(ticket.round)
+    assert listed[-1] == "6.html"
+    assert paths_to_share(ticket.round, without=listed[:1]) == listed[1:]
+
+
+def test_a_revisions_link_holds_no_file_that_someone_else_has_replaced(files):
+    ticket = files.task("echo dummy > prices.csv; echo 1 > notes.md; echo 1 > a.css")
+    files.upload("prices.csv", b"real")
+    round = files.revise(ticket, "echo 2 > a.css").round
+    assert sorted(paths_to_share(round)) == ["a.css", "notes.md"]
+
+
+def test_a_link_made_over_rest_leaves_out_what_an_earlier_one_does(files, me, owner):
+    ticket = files.task("echo 1 > report.md; echo 1 > cost.csv")
+    share_result(owner, ticket.round.id, without=["cost.csv"])
+    assert me.post(f"/api/v1/tickets/{ticket.id}/shares/").status_code == 201
+    assert [each.paths for each in Share.objects.all()] == [["report.md"]] * 2
 
 
 def test_a_link_is_never_updated_to_another_tasks_result(files, shared, me):

@@ -149,7 +149,8 @@ def test_text_with_tabs_that_is_named_xls_is_a_table():
     assert cells(workbooks.convert(export, "a.xls")) == [["지점", "매출"], ["강남", "1,200"]]
 
 
-def test_a_deck_gives_its_words_figures_and_notes_in_order():
+def test_a_deck_gives_its_words_figures_and_notes_in_order(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # where its pictures go
     preview = slides.convert(BytesIO(samples.pptx("시장", "출처")), "")
     assert preview.text == "[1]\n시장\n출처\n | 카페 | 편의점\n2026 | 70% | 30%\n천천히\n"
 

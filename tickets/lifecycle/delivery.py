@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from tickets.folders.kinds import Kind, deliverables_first, kind_of
@@ -46,7 +46,7 @@ def paths_so_far(round: Round, delivery: Delivery) -> list[str]:
     """With those of the rounds before: a new style sheet means nothing without its page."""
     if round.number == 1 or not delivery.changes:
         return delivery.paths
-    made = {each.path for each in taken_together(_revisions_up_to(round)) if each.blob}
+    made = _still_its_own(round)
     earlier = deliverables_first(list(made - set(delivery.paths)), _said(round))
     restyled = [
         page
@@ -58,6 +58,18 @@ def paths_so_far(round: Round, delivery: Delivery) -> list[str]:
     ]
     ranked = deliverables_first([*delivery.paths, *earlier], _said(round))
     return list(dict.fromkeys([*(restyled or delivery.paths)[:1], *ranked]))
+
+
+def _still_its_own(round: Round) -> set[str]:
+    """The files that its task has made, less those that others have changed since."""
+    own = _revisions_up_to(round)
+    made = {each.path: each.after for each in taken_together(own) if each.blob}
+    span = own.aggregate(first=Min("id"), last=Max("id"))
+    meanwhile = Change.objects.filter(
+        revision__channel=round.ticket.channel_id, revision__id__range=(span["first"], span["last"])
+    )
+    latest = dict(meanwhile.order_by("id").values_list("path", "after"))
+    return {path for path, after in made.items() if latest[path] == after}
 
 
 def _revisions_up_to(round: Round) -> QuerySet[Revision]:

@@ -92,12 +92,12 @@ def paths_to_share(round: Round, without: Collection[str] = ()) -> list[str]:
     present = set(source.paths())
     if not present:
         raise ValidationError(_("This is older than the history that is kept."))
-    present -= set(without)
     paths = [path for path in paths if path in present]
-    pages = [path for path in paths if kind_of(path) == Kind.PAGE]
-    needs = [assets_of(source, page) for page in pages[:MAX_PAGES_FOLLOWED]]
+    # Chosen before any is left out, so that leaving one out can add nothing.
+    pages = [path for path in paths if kind_of(path) == Kind.PAGE][:MAX_PAGES_FOLLOWED]
+    needs = [assets_of(source, page) for page in pages if page not in without]
     needed = (path for path in present - set(paths) if any(each.allow(path) for each in needs))
-    return [*paths, *sorted(needed)]
+    return [path for path in (*paths, *sorted(needed)) if path not in without]
 
 
 def withheld_by(shares: Iterable[Share]) -> set[str]:

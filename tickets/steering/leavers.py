@@ -11,7 +11,7 @@ from tickets.lifecycle.states import OPEN
 
 def stop_tickets_of(member: Member, actor: Member, **_signal: Any) -> None:
     """Also where the admin cannot see them, and so could never stop them. Others may retry."""
-    tickets = Ticket.objects.filter(requester=member, state__in=OPEN, listed=True, parent=None)
+    tickets = Ticket.objects.filter(requester=member, state__in=OPEN, parent=None)
     # Newest first, or stopping one would give its turn to the next.
     for ticket_id, channel_id in tickets.order_by("channel", "-id").values_list("id", "channel"):
         with ticket_locked(ticket_id, channel_id) as ticket:

@@ -13,6 +13,7 @@ from tickets.lifecycle.access import access_ticket
 from tickets.sharing import actions as sharing
 from tickets.sharing.models import Share
 from tickets.web.files import shapes
+from tickets.web.files.sharing import MAX_LINKS_SHOWN
 
 
 class TicketShares(generics.ListAPIView[Share]):
@@ -28,11 +29,16 @@ class TicketShares(generics.ListAPIView[Share]):
 
     @extend_schema(request=shapes.NewShareSerializer, responses={201: shapes.ShareSerializer})
     def post(self, request: Request, ticket_id: int) -> Response:
-        """Make a link to the ticket's result, for people with no account."""
+        """Make a link to the ticket's result, for people with no account.
+
+        It leaves out the files that the ticket's other links do.
+        """
         member = access_member(request)
         round = access_ticket(member, ticket_id).round
         days = body_of(request, shapes.NewShareSerializer)["days"]
-        return Response(self.get_serializer(sharing.share_result(member, round.id, days)).data, 201)
+        withheld = sharing.withheld_by(self.get_queryset()[:MAX_LINKS_SHOWN])
+        share = sharing.share_result(member, round.id, days, without=withheld)
+        return Response(self.get_serializer(share).data, 201)
 
 
 class OneShare(APIView):
