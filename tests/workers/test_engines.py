@@ -1,6 +1,7 @@
 """Each real engine, in a real sandbox, against the scripted model."""
 
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -142,8 +143,9 @@ def test_a_conversation_resumes_after_a_kill_in_mid_command(
 ):
     first = launch(engine, Shell("touch begun; sleep 600"), Text("Never said."))
     eventually(lambda: (folder / "begun").exists() and first.record.events("session"))
-    # An engine saves its conversation a moment after it acts.
-    eventually(lambda: any(b"touch begun" in each.read_bytes() for each in state.rglob("*.jsonl")))
+    # An engine saves its conversation a moment after it acts. Claude Code notes the call sooner.
+    saved = re.compile(rb'^(?!.*"call-started").*touch begun.*\n', re.MULTILINE)
+    eventually(lambda: any(saved.search(each.read_bytes()) for each in state.rglob("*.jsonl")))
     launcher.kill(first.handle)
     launcher.wait(first.handle)
     [session] = first.record.events("session")
