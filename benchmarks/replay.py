@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from statistics import mean, median
 from typing import Any
 
@@ -49,7 +50,7 @@ def measure(bench: Bench) -> Figures:
         people = [_colleague(product, f"person{each}") for each in range(PEOPLE)]
         for seed in range(rounds):
             for mode in sorted(waits, reverse=seed % 2 == 1):
-                product.script(planner=_planner, executor=_executor)
+                product.script(planner=_planner, executor=partial(_executor, {}))
                 waits[mode] += _play(product, people, mix, seed, mode == "parallel")
                 model_calls[mode].append(len(product.model.requests))
     figures = {}
@@ -72,7 +73,7 @@ def lines_of(mix: Mix, seed: int) -> list[Line]:
     delay = mix.messages // 20 | 1
     places = chance.sample(range(0, mix.messages - delay, 2), len(kinds))
     for place, kind in zip(places, kinds, strict=True):
-        text = f"Please {kind} for {chance.uniform(*WORK_SECONDS[kind]):.2f} seconds"
+        text = f"Please {kind} for {chance.uniform(*WORK_SECONDS[kind]):.2f} seconds ({place})"
         lines[place] = Line(lines[place].channel, lines[place].person, text, is_request=True)
     for place in chance.sample(places[: -mix.requests["question"]], mix.follow_ups):
         asked = lines[place]
@@ -131,13 +132,14 @@ def _planner(request: ModelRequest) -> Reply:
     return reply
 
 
-def _executor(request: ModelRequest) -> Reply:
-    """It goes by the whole conversation, so a follow-up does not start the work again."""
+def _executor(done_at: dict[str, float], request: ModelRequest) -> Reply:
+    """At a follow-up Codex asks for its answer again, which must not start the work again."""
     asked = _asked(request)
     assert asked
     match len(request.tool_results):
         case 0:
-            time.sleep(asked[1])
+            end = done_at.setdefault(request.user_texts[0], request.arrived + asked[1])
+            time.sleep(max(0, end - time.monotonic()))
             return Shell("date >> notes.txt" if asked[0] == "write" else "ls")
         case 1:
             return Call("step_done", {"step": 1})

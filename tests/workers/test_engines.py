@@ -138,14 +138,18 @@ def test_a_saved_conversation_resumes_with_only_what_is_new(launch, engine, mode
     assert "first-output" in model.requests[-1].tool_results[0]
 
 
+def has_saved(state, command):
+    """An engine saves its conversation a moment after it acts. Claude Code notes a call sooner."""
+    line = re.compile(rb'^(?!.*"call-started").*%s.*\n' % command, re.MULTILINE)
+    return any(line.search(each.read_bytes()) for each in state.rglob("*.jsonl"))
+
+
 def test_a_conversation_resumes_after_a_kill_in_mid_command(
     launch, launcher, engine, model, folder, state
 ):
     first = launch(engine, Shell("touch begun; sleep 600"), Text("Never said."))
     eventually(lambda: (folder / "begun").exists() and first.record.events("session"))
-    # An engine saves its conversation a moment after it acts. Claude Code notes the call sooner.
-    saved = re.compile(rb'^(?!.*"call-started").*touch begun.*\n', re.MULTILINE)
-    eventually(lambda: any(saved.search(each.read_bytes()) for each in state.rglob("*.jsonl")))
+    eventually(lambda: has_saved(state, b"touch begun"))
     launcher.kill(first.handle)
     launcher.wait(first.handle)
     [session] = first.record.events("session")
@@ -164,7 +168,7 @@ def test_a_conversation_resumes_after_a_kill_with_a_command_in_the_background(
     """Claude Code then begins with a turn of its own about that command."""
     first = launch(engine, Shell("sleep 600", background=True), Shell("echo later; sleep 600"))
     eventually(lambda: first.record.events("session"))
-    eventually(lambda: any(b"echo later" in each.read_bytes() for each in state.rglob("*.jsonl")))
+    eventually(lambda: has_saved(state, b"echo later"))
     launcher.kill(first.handle)
     launcher.wait(first.handle)
 
