@@ -1,6 +1,7 @@
 """Taking checkpoints, and what changed between two."""
 
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn
 
@@ -42,9 +43,10 @@ def take_checkpoint(channel_id: int) -> Checkpoint:
     for path in touched:
         if status := status_of(folder, path):
             sort(Entry(path, path.rpartition("/")[2], status))
-    tree = store.save_tree(kept, gone=touched - kept)
-    oddities = find_oddities(folder)
-    return Checkpoint(channel_id=channel_id, tree=tree, left_out=left_out, oddities=oddities)
+    with ThreadPoolExecutor(1) as beside:
+        odd = beside.submit(find_oddities, folder)
+        tree = store.save_tree(kept, gone=touched - kept)
+    return Checkpoint(channel_id=channel_id, tree=tree, left_out=left_out, oddities=odd.result())
 
 
 def reopen(root: Path, mode: int, path: str = "") -> None:

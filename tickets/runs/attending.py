@@ -1,6 +1,7 @@
 """One run on its runner's host, from launch to closing. A new runner can take it up anywhere."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from django.db import connection
@@ -24,32 +25,41 @@ logger = logging.getLogger(__name__)
 
 def attend(run: Run, boot: Boot | None, launcher: Launcher, door: Path) -> None:
     """`boot` is None for a run that an earlier runner, or an earlier try, began."""
-    if boot:
-        try:
-            handle = launcher.start(_sandbox(run, boot, door))
-        except KilledAtStart as error:
-            revoke_run(run, KILLED, error.detail)
-            return close_run(run, Exit(None))
-        except LaunchError as error:
-            logger.error("run=%s has no sandbox: %s\n%s", run.id, error.detail, error.fix)
-            revoke_run(run, Failure.SANDBOX, error.detail)
-            return close_run(run, Exit(None), error.fix)
-        except OSError as error:
-            revoke_run(run, Failure.FOLDER, str(error))
-            return close_run(run, Exit(None))
-        with channel_locked(run.channel_id):
-            run.handle = handle
-            run.save(update_fields=["handle", "opening"])
-            wake_workers(run.channel_id)
+    try:
+        if boot:
+            _launch(run, boot, launcher, door)
+        elif run.handle and run.opening_id is None:
+            _open(run, take_checkpoint(run.channel_id))
+    except KilledAtStart as error:
+        revoke_run(run, KILLED, error.detail)
+        return close_run(run, Exit(None))
+    except LaunchError as error:
+        logger.error("run=%s has no sandbox: %s\n%s", run.id, error.detail, error.fix)
+        revoke_run(run, Failure.SANDBOX, error.detail)
+        return close_run(run, Exit(None), error.fix)
+    except OSError as error:
+        revoke_run(run, Failure.FOLDER, str(error))
     if not run.handle:
         # Whatever was launched has no opening checkpoint, so it is never let in and writes nothing.
         revoke_run(run, OUTAGE)
         return close_run(run, Exit(None))
-    if run.opening_id is None:
-        _open(run)
     connection.close()  # the wait can take hours
     close_run(run, launcher.wait(run.handle))
     launcher.remove(run.handle)
+
+
+def _launch(run: Run, boot: Boot, launcher: Launcher, door: Path) -> None:
+    """The checkpoint is taken meanwhile. The worker waits for it before it touches the folder."""
+    sandbox = _sandbox(run, boot, door)
+    with ThreadPoolExecutor(1) as beside:
+        opening = None if run.opening else beside.submit(take_checkpoint, run.channel_id)
+        handle = launcher.start(sandbox)
+        with channel_locked(run.channel_id):
+            run.handle = handle
+            run.save(update_fields=["handle", "opening"])
+            wake_workers(run.channel_id)
+        if opening:
+            _open(run, opening.result())
 
 
 def _sandbox(run: Run, boot: Boot, door: Path) -> Sandbox:
@@ -71,12 +81,7 @@ def _sandbox(run: Run, boot: Boot, door: Path) -> Sandbox:
     return Sandbox(boot, folder, state, places.lock, inbox, outbox, door, places.log(run.id))
 
 
-def _open(run: Run) -> None:
-    """Runs while the engine boots; the worker waits for it before it touches the folder."""
-    try:
-        opening = take_checkpoint(run.channel_id)
-    except OSError as error:
-        return revoke_run(run, Failure.FOLDER, str(error))
+def _open(run: Run, opening: Checkpoint) -> None:
     with channel_locked(run.channel_id):
         opening.save()
         change(run, opening=opening)
