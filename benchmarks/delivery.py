@@ -16,6 +16,7 @@ from benchmarks.timing import cpu_seconds, medians
 
 SENDERS = 4
 PAGE = 50
+ENOUGH_SECONDS = 15
 
 
 def post(bench: Bench) -> Figures:
@@ -25,7 +26,7 @@ def post(bench: Bench) -> Figures:
         textbook(bench, SENDERS) as channels,
     ):
         chats: dict[str, Chat] = {"axit": ours, "synapse": matrix, "channels": channels}
-        figures = _compare("post", chats, 1, bench.size(100, PAGE + 2), bench.size(3, 1))
+        figures = _compare("post", chats, 1, bench.size(100, PAGE + 2), bench.size(7, 1))
         return figures | asyncio.run(_history(ours, matrix, bench.size(200, 3)))
 
 
@@ -37,14 +38,14 @@ def fanout200(bench: Bench) -> Figures:
         textbook(bench, people) as channels,
     ):
         chats: dict[str, Chat] = {"axit": ours, "synapse": matrix, "channels": channels}
-        return _compare("fanout200", chats, people, bench.size(40, 8), bench.size(2, 1))
+        return _compare("fanout200", chats, people, bench.size(40, 8), bench.size(7, 1))
 
 
 def fanout1000(bench: Bench) -> Figures:
     people = bench.size(1000, 40)
     with _axit(bench, people) as ours, textbook(bench, people) as channels:
         chats: dict[str, Chat] = {"axit": ours, "channels": channels}
-        return _compare("fanout1000", chats, people, bench.size(40, 8), turns=1)
+        return _compare("fanout1000", chats, people, bench.size(40, 8), bench.size(3, 1))
 
 
 @contextmanager
@@ -56,14 +57,17 @@ def _axit(bench: Bench, people: int) -> Iterator[Axit]:
 def _compare(
     name: str, chats: Mapping[str, Chat], listeners: int, messages: int, turns: int
 ) -> Figures:
-    def turn() -> Figures:
-        return {
-            f"{name}_{who}_{unit}": value
-            for who, chat in chats.items()
-            for unit, value in asyncio.run(_burst(chat, listeners, messages)).items()
-        }
-
-    figures = medians([turn() for _ in range(turns)])
+    """A chat takes no more turns once they have lasted long enough to be steady."""
+    taken: dict[str, list[Figures]] = {who: [] for who in chats}
+    for _ in range(turns):
+        for who, chat in chats.items():
+            if sum(messages / each["per_second"] for each in taken[who]) < ENOUGH_SECONDS:
+                taken[who].append(asyncio.run(_burst(chat, listeners, messages)))
+    figures = {
+        f"{name}_{who}_{unit}": value
+        for who in chats
+        for unit, value in medians(taken[who]).items()
+    }
     ours, *peers = chats
     rates = {who: figures[f"{name}_{who}_per_second"] for who in chats}
     return figures | {f"{name}_vs_{peer}": rates[ours] / rates[peer] for peer in peers}

@@ -1,5 +1,7 @@
 """The links that the terminal prints. Whoever can read the terminal may become the first admin."""
 
+from functools import cache, partial
+
 from django.contrib import auth
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -46,9 +48,10 @@ def enter_demo(request: HttpRequest, token: str) -> HttpResponse:
 
 def ask_for_setup(get_response: View) -> View:
     """Before there is anyone to sign in as, the sign-in page says where the link is."""
+    sign_in = cache(partial(reverse, "sign_in"))
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path == reverse("sign_in") and not is_set_up():
+        if request.path == sign_in() and not is_set_up():
             return render(request, "setup/link_needed.html")
         return get_response(request)
 

@@ -29,8 +29,21 @@ def _active(*, user_id: int) -> QuerySet[Member]:
 _read_active = Select(_active)
 
 
+def active_user(user_id: int) -> User | None:
+    """Read along with their memberships, which every request needs next."""
+    memberships = _read_active(user_id=user_id)
+    user = memberships[0].user if memberships else User.objects.filter(id=user_id).first()
+    if user is None or not user.is_active:
+        return None
+    user.memberships_just_read = memberships
+    return user
+
+
 def _read_memberships(user: User | AnonymousUser) -> list[Member]:
-    return _read_active(user_id=user.id) if isinstance(user, User) else []
+    if not isinstance(user, User):
+        return []
+    at_hand, user.memberships_just_read = user.memberships_just_read, ()
+    return list(at_hand) or _read_active(user_id=user.id)
 
 
 def find_member(user: User | AnonymousUser, workspace: str | None) -> Member | None:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -39,6 +40,8 @@ class User(AbstractBaseUser):
     # Raising it ends every session.
     session_generation = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    memberships_just_read: "Sequence[Member]" = ()  # used once, by `access`
 
     objects = Users()
 

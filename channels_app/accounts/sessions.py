@@ -6,6 +6,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from channels_app.accounts.access import active_user
 from channels_app.accounts.models import User
 from channels_app.compiled import Select
 
@@ -13,11 +14,6 @@ from channels_app.compiled import Select
 @Select
 def _session(*, key: str) -> QuerySet[Session]:
     return Session.objects.filter(session_key=key)
-
-
-@Select
-def _active_user(*, user_id: int) -> QuerySet[User]:
-    return User.objects.filter(id=user_id, is_active=True)
 
 
 class SessionStore(db.SessionStore):
@@ -31,4 +27,4 @@ class SessionStore(db.SessionStore):
 
 class Backend(ModelBackend):
     def get_user(self, user_id: int) -> User | None:
-        return next(iter(_active_user(user_id=user_id)), None)
+        return active_user(user_id)
