@@ -31,7 +31,7 @@ def test_opening_a_thread_takes_a_fixed_number_of_queries(
     settings.TEMPLATES = [engine]
     settings.MIDDLEWARE = [each for each in settings.MIDDLEWARE if not each.startswith("axit.")]
     client.force_login(owner.user)
-    with django_assert_num_queries(16):
+    with django_assert_num_queries(15):
         client.get(f"/channels/{root.channel_id}/threads/{root.id}/")
 
 
