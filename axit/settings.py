@@ -95,8 +95,8 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 if REDIS_URL:
-    CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 2}
 else:
     CELERY_BROKER_TRANSPORT = "axit.broker:Transport"
